@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <opencv2/core.hpp>
+
+namespace tilewright::bench {
+
+struct Photograph {
+    std::string name;
+    int tiling; ///< It is repeated this many times each way.
+    cv::Mat original;
+
+    [[nodiscard]] cv::Mat pixels() const { return cv::repeat(original, tiling, tiling); }
+};
+
+/// Every PNG and JPEG under `folder` in gray, tiled 1, 2, 4 and 8 times each way, wherever that gives from
+/// 481x321 to 3848x2568 pixels.
+std::vector<Photograph> photographs(const std::filesystem::path &folder);
+
+} // namespace tilewright::bench

@@ -1,0 +1,15 @@
+# Links `target` with the OpenCV under `prefix`, or with the system's if that is empty. Debian has OpenCV's CMake
+# package only with all of its modules, so this finds just the three in use.
+function(tilewright_use_opencv target prefix)
+    list(PREPEND CMAKE_PREFIX_PATH ${prefix})
+    find_path(headers opencv2/imgproc.hpp PATH_SUFFIXES opencv5 opencv4 REQUIRED NO_CACHE)
+    target_include_directories(${target} SYSTEM PRIVATE ${headers})
+    foreach(module core imgproc imgcodecs)
+        find_library(library_${module} opencv_${module} REQUIRED NO_CACHE)
+        target_link_libraries(${target} PRIVATE ${library_${module}})
+    endforeach()
+    if(prefix)
+        # It brings its own, newer libstdc++, which the linker does not look at.
+        target_link_options(${target} PRIVATE LINKER:--allow-shlib-undefined)
+    endif()
+endfunction()

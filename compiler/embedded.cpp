@@ -1,0 +1,20 @@
+#include "compiler/embedded.h"
+
+// The assembler finds the files through its include path.
+#define TW_EMBED(name, file)                                                                                 \
+    asm(".pushsection .rodata\n"                                                                             \
+        "tw_" #name "_begin: .incbin \"" file "\"\n"                                                         \
+        "tw_" #name "_end:\n"                                                                                \
+        ".popsection");                                                                                      \
+    extern "C" [[gnu::visibility("hidden")]] const char tw_##name##_begin, tw_##name##_end;                  \
+    std::string_view name() {                                                                                \
+        return {&tw_##name##_begin, &tw_##name##_end};                                                       \
+    }
+
+namespace tilewright::embedded {
+
+TW_EMBED(runtime_object, "tilewright_runtime.o")
+TW_EMBED(abi_header, "runtime/abi.h")
+TW_EMBED(compiler_identity, "compiler_identity.txt")
+
+} // namespace tilewright::embedded

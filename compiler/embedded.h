@@ -1,0 +1,15 @@
+// Files that the build puts inside the compiler, so that it needs nothing installed beside it.
+#pragma once
+
+#include <string_view>
+
+namespace tilewright::embedded {
+
+/// The whole of runtime/, as one ELF object.
+std::string_view runtime_object();
+/// runtime/abi.h.
+std::string_view abi_header();
+/// A digest of the compiler's sources and of Halide's version.
+std::string_view compiler_identity();
+
+} // namespace tilewright::embedded

@@ -1,0 +1,63 @@
+#include "compiler/executable.h"
+
+#include "compiler/program.h"
+#include "generators/error.h"
+#include "runtime/cpu.h"
+#include "runtime/names.h"
+
+#include <fmt/format.h>
+
+namespace tilewright {
+namespace {
+
+constexpr std::string_view program_name = "pipeline";
+
+} // namespace
+
+tw_target runnable_target(tw_target target) {
+    const tw_target best = runtime::best_instruction_set();
+    if (target > TW_AVX512) {
+        throw Error(fmt::format("this version has no {} back end; use the target cpu", target_names[target]));
+    }
+    if (target > best) {
+        throw Error(fmt::format("this processor cannot run {}, its best is {}; use the target cpu",
+                                target_names[target], target_names[best]));
+    }
+    return target == TW_CPU ? best : target;
+}
+
+std::string compile_executable(const Algorithm &algorithm, tw_target target, const Schedule &schedule) {
+    return compile_objects({.name = std::string(program_name),
+                            .variants = {algorithm},
+                            .targets = {runnable_target(target)},
+                            .schedule = schedule})[0];
+}
+
+Executable::Executable(const std::string &object)
+    : object_(object),
+      invoke_(reinterpret_cast<decltype(invoke_)>(object_.symbol(std::string(program_name) + invoke_suffix))) {}
+
+void Executable::run(std::vector<tw_view> views, const std::vector<double> &scalars, tw_context context) const {
+    invoke(runtime::Request::run, views, scalars, context);
+}
+
+void Executable::shape(std::vector<tw_view> &views, const std::vector<double> &scalars) const {
+    invoke(runtime::Request::shape, views, scalars, {});
+}
+
+void Executable::window(std::vector<tw_view> &views, const std::vector<double> &scalars) const {
+    invoke(runtime::Request::window, views, scalars, {});
+}
+
+void Executable::invoke(runtime::Request request, std::vector<tw_view> &views, const std::vector<double> &scalars,
+                        tw_context context) const {
+    std::array<tw_view *, runtime::max_images> pointers{};
+    for (std::size_t i = 0; i < views.size(); ++i) {
+        pointers.at(i) = &views[i];
+    }
+    if (invoke_(&context, request, pointers.data(), scalars.data()) != TW_OK) {
+        throw Error(context.error + program_name.size() + std::strlen(": "));
+    }
+}
+
+} // namespace tilewright

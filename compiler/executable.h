@@ -1,0 +1,37 @@
+// A pipeline compiled for this process.
+#pragma once
+
+#include "compiler/loader.h"
+#include "runtime/program.h"
+
+#include <vector>
+
+namespace tilewright {
+
+struct Algorithm;
+struct Schedule;
+
+/// `target`, or for TW_CPU the best instruction set here. Throws Error if this machine cannot run it.
+tw_target runnable_target(tw_target target);
+
+/// The object code that an Executable loads.
+std::string compile_executable(const Algorithm &algorithm, tw_target target, const Schedule &schedule);
+
+/// Its functions are those of a library, except that they throw Error. `views` has the inputs, then the outputs.
+class Executable {
+public:
+    explicit Executable(const std::string &object);
+
+    void run(std::vector<tw_view> views, const std::vector<double> &scalars = {}, tw_context context = {}) const;
+    void shape(std::vector<tw_view> &views, const std::vector<double> &scalars = {}) const;
+    void window(std::vector<tw_view> &views, const std::vector<double> &scalars = {}) const;
+
+private:
+    void invoke(runtime::Request request, std::vector<tw_view> &views, const std::vector<double> &scalars,
+                tw_context context) const;
+
+    LoadedObject object_;
+    tw_status (*invoke_)(tw_context *, runtime::Request, tw_view *const *, const double *);
+};
+
+} // namespace tilewright

@@ -1,0 +1,156 @@
+#include "compiler/explain.h"
+
+#include "compiler/formats.h"
+#include "generators/values.h"
+#include "runtime/names.h"
+#include "schedules/x86/kernel.h"
+
+#include <fmt/format.h>
+
+namespace tilewright {
+namespace {
+
+using namespace ir;
+
+std::string in_units(double bytes) {
+    return bytes >= 0x1p20 ? fmt::format("{:.1f} MiB", bytes / 0x1p20) : fmt::format("{:.1f} KiB", bytes / 0x1p10);
+}
+
+/// The stages into whose samples floating-point arithmetic on pixels has gone.
+std::set<std::string> inexact_stages(const Graph &graph) {
+    std::set<std::string> from_pixels;
+    std::set<std::string> inexact;
+    for (const Stage &stage : graph.stages) {
+        Contains reads_pixels([&](const Expr &node) { return as_read(node) != nullptr && from_pixels.contains(as_read(node)->name); });
+        Contains rounds([&](const Expr &node) {
+            return as_read(node) != nullptr ? inexact.contains(as_read(node)->name) : node.type().is_float() && reads_pixels(node);
+        });
+        const auto any = [&](Contains &test) {
+            return std::ranges::any_of(stage.definitions, [&](const Definition &d) { return test(d.body()); });
+        };
+        if (any(rounds)) {
+            inexact.insert(stage.name);
+        }
+        if (stage.kind == Stage::Kind::input || any(reads_pixels)) {
+            from_pixels.insert(stage.name);
+        }
+    }
+    return inexact;
+}
+
+std::string arguments(const Algorithm &algorithm, const Graph &graph) {
+    const std::set<std::string> inexact = inexact_stages(graph);
+    std::string text;
+    for (const Stage &stage : graph.stages) {
+        if (stage.image < 0) {
+            continue;
+        }
+        text += fmt::format("  {}: {}", stage.name,
+                            describe({sample_type(stage.types[0]).value_or(TW_U8), stage.channels}));
+        if (stage.kind == Stage::Kind::output && stage.types[0].is_float()) {
+            text += "; float, within the tolerances that `tilewright ops` gives";
+        } else if (stage.kind == Stage::Kind::output) {
+            text += inexact.contains(stage.name) ? "; rounded from floats, so it may differ where their tolerance spans a rounding"
+                                                 : "; exact, the same bytes on every target";
+        }
+        text += '\n';
+    }
+    for (const Algorithm::Scalar &scalar : algorithm.scalars) {
+        text += fmt::format("  ${}: {}\n", scalar.name, scalar.help);
+    }
+    return text;
+}
+
+std::string groups(const Plan &plan, const x86::Knobs &knobs) {
+    std::string text;
+    for (int number = 0; const Group &group : plan.groups) {
+        const Stage &head = plan.graph[group.heads[0]];
+        if (head.kind == Stage::Kind::irregular) {
+            text += fmt::format("  {}. irregular stage {}\n", ++number, head.name);
+            continue;
+        }
+        const auto [tile_width, step_rows] = knobs.groups.at(head.name);
+        text += fmt::format("  {}. fused group, in tiles of up to {} columns, {} rows a step\n", ++number, tile_width, step_rows);
+        for (const Stage *stage : plan.stages_of(group)) {
+            std::vector<std::string> types;
+            std::ranges::transform(stage->types, std::back_inserter(types), name_of);
+            const auto [lanes, rows] = knobs.stages.at(stage->name);
+            text += fmt::format("       {} ({}): {}, register tile {}x{}\n", stage->name, fmt::join(types, ", "),
+                                group.is_head(stage->name) ? "stored whole" : "sliding window", lanes, rows);
+        }
+    }
+    return text + fmt::format("  inlined: {}\n", fmt::join(plan.inlined, ", "));
+}
+
+class LoopPrinter : public IRVisitor {
+public:
+    std::string text;
+
+private:
+    using IRVisitor::visit;
+
+    void nest(const std::string &line, const Stmt &body) {
+        text += fmt::format("{:{}}{}\n", "", 2 * ++depth_, line);
+        body.accept(this);
+        --depth_;
+    }
+
+    void visit(const ProducerConsumer *stage) override { nest(stage->name, stage->body); }
+
+    void visit(const For *loop) override {
+        const auto count = as_const_int(loop->extent);
+        if (count == 1) {
+            loop->body.accept(this);
+            return;
+        }
+        const std::string name = starts_with(loop->name, "r.") ? "term" : split_string(loop->name, ".").back();
+        const char *kind = loop->for_type == ForType::Vectorized ? "in a vector, " : "";
+        nest(fmt::format("{}for each {}{}", loop->for_type == ForType::Parallel ? "in parallel, " : kind,
+                         replace_all(name, "_", " "), count ? fmt::format(" of {}", *count) : ""),
+             loop->body);
+    }
+
+    int depth_ = 0;
+};
+
+std::string memory(const Plan &plan, const x86::Knobs &knobs, const Estimates &estimates) {
+    const Regions regions = estimates.regions_of_call(plan.graph);
+    const auto whole_bytes = [&](const std::string &name) {
+        const Stage &stage = plan.graph[name];
+        return stage.kind == Stage::Kind::output ? 0 : estimates.points(regions.at(name).stored) * stage.point_bytes();
+    };
+    std::string text;
+    double live = 0;
+    double peak = 0;
+    double windows = 0;
+    for (const Group &group : plan.groups) {
+        const std::string &head = group.heads[0];
+        const bool irregular = plan.graph[head].kind == Stage::Kind::irregular;
+        if (const double bytes = whole_bytes(head); bytes > 0) {
+            text += fmt::format("  {}: {}{}\n", head, in_units(bytes), irregular ? ", and the stage's own work space" : "");
+            peak = std::max(peak, live += bytes);
+        }
+        if (!irregular) {
+            const auto [tile_width, step_rows] = knobs.groups.at(head);
+            windows = std::max(windows, x86::window_bytes(plan, group, estimates, tile_width, step_rows));
+        }
+        for (const std::string &source : group.last_reader_of) {
+            live -= whole_bytes(source);
+        }
+    }
+    return text + fmt::format("  at most {} at once, and {} of sliding windows for each thread\n", in_units(peak), in_units(windows));
+}
+
+} // namespace
+
+std::string explain(const Algorithm &algorithm, tw_target target, int width, int height) {
+    const Plan plan = make_plan(read_graph(algorithm));
+    const x86::Knobs knobs = x86::complete({}, plan, target);
+    LoopPrinter loops;
+    x86::loop_nest(plan, knobs).accept(&loops);
+    return fmt::format("Arguments\n{}\nPlan\n{}\nLoop nest for {}\n{}\nMemory at {}x{}, beside the arguments\n{}",
+                       arguments(algorithm, plan.graph), groups(plan, knobs), target_names[target], loops.text, width,
+                       height, memory(plan, knobs, Estimates(plan.graph, width, height)));
+}
+
+} // namespace tilewright

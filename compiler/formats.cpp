@@ -1,0 +1,37 @@
+#include "compiler/formats.h"
+
+#include "runtime/names.h"
+
+#include <Halide.h>
+#include <fmt/format.h>
+
+namespace tilewright {
+
+Halide::Type halide_type(tw_type type) {
+    const int bits = 8 * tw_type_size(type);
+    switch (type_name(type)[0]) {
+    case 'u':
+        return Halide::UInt(bits);
+    case 'i':
+        return Halide::Int(bits);
+    default:
+        return Halide::Float(bits);
+    }
+}
+
+std::optional<tw_type> sample_type(const Halide::Type &type) {
+    for (int i = TW_U8; i <= TW_F64; ++i) {
+        if (halide_type(static_cast<tw_type>(i)) == type) {
+            return static_cast<tw_type>(i);
+        }
+    }
+    return std::nullopt;
+}
+
+std::string describe(const Format &format) {
+    return fmt::format("{} with {} channel{}", type_name(format.type),
+                       format.channels == 0 ? "any number of" : std::to_string(format.channels),
+                       format.channels == 1 ? "" : "s");
+}
+
+} // namespace tilewright

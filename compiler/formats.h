@@ -1,0 +1,49 @@
+// Sample types as the runtime, Halide and users name them.
+#pragma once
+
+#include "runtime/abi.h"
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace Halide {
+struct Type;
+}
+
+namespace tilewright {
+
+struct Format {
+    tw_type type = TW_U8;
+    int channels = 0; ///< 0: any.
+
+    auto operator<=>(const Format &) const = default;
+};
+
+/// The names of the first input and of the result.
+inline constexpr const char *main_input = "input";
+inline constexpr const char *main_output = "output";
+
+/// What a caller binds to a pipeline.
+struct Ports {
+    struct Input {
+        std::string name;
+        Format format;
+
+        auto operator<=>(const Input &) const = default;
+    };
+
+    std::vector<Input> inputs;        ///< The first is `input`.
+    std::vector<std::string> outputs; ///< The named values to give after the result.
+
+    auto operator<=>(const Ports &) const = default;
+};
+
+Halide::Type halide_type(tw_type type);
+std::optional<tw_type> sample_type(const Halide::Type &type);
+
+/// "u8 with 3 channels".
+std::string describe(const Format &format);
+
+} // namespace tilewright

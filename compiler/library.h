@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compiler/program.h"
+
+#include <filesystem>
+
+namespace tilewright {
+
+/// Writes libNAME.a, NAME.h, NAMEConfig.cmake and NAME.pc, all or none. The header quotes `source`.
+void write_library(const std::string &name, const std::vector<Algorithm> &variants, const std::string &source,
+                   const std::filesystem::path &folder);
+
+} // namespace tilewright

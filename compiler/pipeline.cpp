@@ -1,0 +1,97 @@
+#include "compiler/pipeline.h"
+
+#include "compiler/cache.h"
+#include "compiler/explain.h"
+#include "compiler/library.h"
+#include "compiler/text/elaborate.h"
+#include "generators/error.h"
+
+#include <charconv>
+#include <fmt/format.h>
+
+namespace tilewright {
+namespace {
+
+double setting_value(const Algorithm::Scalar &scalar, const std::string &setting) {
+    const auto word = std::ranges::find(scalar.choices, text::lower_case(setting));
+    if (word != scalar.choices.end()) {
+        return static_cast<double>(word - scalar.choices.begin());
+    }
+    double value = 0;
+    const char *end = setting.data() + setting.size();
+    const auto [stop, error] = std::from_chars(setting.data(), end, value);
+    if (error != std::errc() || stop != end || scalar.choices.size() > 2) {
+        throw UsageError(fmt::format("${} cannot be `{}`; it must be {}", scalar.name, setting,
+                                     scalar.choices.empty() ? "a number"
+                                                            : fmt::format("one of {}", fmt::join(scalar.choices, ", "))));
+    }
+    return value;
+}
+
+} // namespace
+
+Pipeline::Pipeline(text::Source source) : script_(text::parse(std::move(source))) {}
+
+const Executable &Pipeline::executable(const Ports &ports, tw_target target) {
+    target = runnable_target(target);
+    auto found = executables_.find({ports, target});
+    if (found == executables_.end()) {
+        std::string key = fmt::format("{}\n{}\n", static_cast<int>(target), fmt::join(ports.outputs, ","));
+        for (const auto &[name, format] : ports.inputs) {
+            key += fmt::format("{}: {},", name, describe(format));
+        }
+        const std::string object = cached(key + "\n" + script_.source.text, [&] {
+            return compile_executable(text::elaborate(script_, ports), target, {});
+        });
+        found = executables_.try_emplace({ports, target}, object).first;
+    }
+    return found->second;
+}
+
+std::vector<double> Pipeline::scalars(const Ports &ports, const std::map<std::string, std::string> &settings) const {
+    const std::vector<Algorithm::Scalar> open = text::elaborate(script_, ports).scalars;
+    std::vector<std::string> names;
+    std::ranges::transform(open, std::back_inserter(names), &Algorithm::Scalar::name);
+    for (const auto &[name, setting] : settings) {
+        if (std::ranges::count(names, name) == 0) {
+            throw UsageError(fmt::format("the pipeline has no ${}; {}", name,
+                                         text::suggest(name, names, "write it there, within single quotes")));
+        }
+    }
+    std::vector<double> values;
+    for (const Algorithm::Scalar &scalar : open) {
+        if (!settings.contains(scalar.name)) {
+            throw UsageError(fmt::format("${0} has no value; give one with --set {0}=VALUE", scalar.name));
+        }
+        values.push_back(setting_value(scalar, settings.at(scalar.name)));
+    }
+    return values;
+}
+
+void Pipeline::write_library(const Ports &ports, const std::string &name, const std::filesystem::path &folder) const {
+    const Algorithm general = text::elaborate(script_, ports);
+    std::vector<Algorithm> variants;
+    for (const int channels : {1, 3, 4}) {
+        Ports specific = ports;
+        for (auto &[input, format] : specific.inputs) {
+            format.channels = format.channels == 0 ? channels : format.channels;
+        }
+        try {
+            if (specific != ports) {
+                variants.push_back(text::elaborate(script_, specific));
+            }
+        } catch (const UsageError &) { // NOLINT(bugprone-empty-catch)
+            // The pipeline does not take this count, and the general variant will say so to a caller.
+        }
+    }
+    variants.push_back(general);
+    tilewright::write_library(name, variants, script_.source.text, folder);
+}
+
+std::string Pipeline::explain(const Ports &ports, tw_target target, int width, int height) const {
+    // Explaining runs nothing, so any instruction set will do.
+    const bool named = target >= TW_BASELINE && target <= TW_AVX512;
+    return tilewright::explain(text::elaborate(script_, ports), named ? target : runnable_target(target), width, height);
+}
+
+} // namespace tilewright

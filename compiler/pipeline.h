@@ -1,0 +1,34 @@
+// Pipeline text, ready to run or to become a library.
+#pragma once
+
+#include "compiler/executable.h"
+#include "compiler/formats.h"
+#include "compiler/text/syntax.h"
+
+#include <filesystem>
+
+namespace tilewright {
+
+class Pipeline {
+public:
+    /// Throws UsageError for an error of syntax. Errors that depend on the inputs come when those are known.
+    explicit Pipeline(text::Source source);
+
+    /// The code for these ports, from memory, from the cache on disk, or compiled now.
+    const Executable &executable(const Ports &ports, tw_target target);
+
+    /// The scalars of a call, from a number or a word for each open parameter.
+    [[nodiscard]] std::vector<double> scalars(const Ports &ports, const std::map<std::string, std::string> &settings) const;
+
+    /// Writes a library for every x86 instruction set. Where an input's channels are open, it has fast code for
+    /// 1, 3 and 4 of them, and general code for any other count.
+    void write_library(const Ports &ports, const std::string &name, const std::filesystem::path &folder) const;
+
+    [[nodiscard]] std::string explain(const Ports &ports, tw_target target, int width, int height) const;
+
+private:
+    text::Script script_;
+    std::map<std::pair<Ports, tw_target>, Executable> executables_;
+};
+
+} // namespace tilewright

@@ -1,0 +1,207 @@
+#include "compiler/program.h"
+
+#include "compiler/formats.h"
+#include "generators/error.h"
+#include "generators/values.h"
+#include "runtime/cpu.h"
+#include "runtime/names.h"
+#include "runtime/program.h"
+#include "schedules/routine.h"
+#include "schedules/x86/kernel.h"
+
+#include <fmt/format.h>
+#include <future>
+
+namespace tilewright {
+namespace {
+
+using namespace ir;
+
+template <typename T>
+void append_bytes(std::string &bytes, const T &value) {
+    static_assert(std::has_unique_object_representations_v<T>);
+    bytes.append(reinterpret_cast<const char *>(&value), sizeof value);
+}
+
+runtime::Name to_name(const std::string &text) {
+    runtime::Name name{};
+    text.copy(name.data(), name.size() - 1);
+    return name;
+}
+
+runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &types, int dimensions, int channels) {
+    const auto type = sample_type(types[0]);
+    if (!type || types.size() > 1 || dimensions > runtime::max_dimensions) {
+        throw UsageError(fmt::format("{} has {} dimensions and {} values of {}; an input or output has up to {} "
+                                     "dimensions and one value of {}", name, dimensions, types.size(), name_of(types[0]),
+                                     runtime::max_dimensions, fmt::join(std::span(type_names).subspan(1), ", ")));
+    }
+    channels = dimensions < runtime::max_dimensions ? 1 : channels;
+    return {.name = to_name(name), .type = *type, .channels = channels, .dimensions = dimensions,
+            .planar = is_interleaved(channels) ? 0 : 1};
+}
+
+/// The bytes of a runtime::Program.
+std::string description(const Program &program) {
+    const Algorithm &first = program.variants[0];
+    if (first.inputs.size() + first.outputs.size() > runtime::max_images) {
+        throw UsageError(fmt::format("a pipeline may have {} inputs and outputs together; split it into several",
+                                     runtime::max_images));
+    }
+    runtime::Program head{.name = to_name(program.name),
+                          .inputs = static_cast<int>(first.inputs.size()),
+                          .outputs = static_cast<int>(first.outputs.size()),
+                          .variants = static_cast<int>(program.variants.size()),
+                          .targets = 0};
+    for (const tw_target target : program.targets) {
+        head.targets |= 1 << target;
+    }
+    std::string bytes;
+    append_bytes(bytes, head);
+    for (const Algorithm &variant : program.variants) {
+        for (const auto &[buffer, channels] : variant.inputs) {
+            append_bytes(bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(), channels));
+        }
+        for (const auto &output : variant.outputs) {
+            const Func &func = output.image.func;
+            append_bytes(bytes, image_spec(output.name, func.types(), func.dimensions(), output.fixed_channels()));
+        }
+    }
+    return bytes;
+}
+
+std::string routine_name(const Program &program, std::size_t variant, int routine) {
+    return fmt::format("{}__{}_{}", program.name, variant,
+                       routine == runtime::geometry_routine ? "geometry" : target_names[routine]);
+}
+
+Argument scalar_argument(const std::string &name, Type type) {
+    return {name, Argument::InputScalar, type, 0, ArgumentEstimates{}};
+}
+
+Exprs variables_of(const std::vector<Argument> &arguments) {
+    Exprs variables;
+    for (const Argument &argument : arguments) {
+        variables.push_back(Variable::make(argument.type, argument.name));
+    }
+    return variables;
+}
+
+Stmt forward_to(const std::string &function, const Exprs &arguments) {
+    return propagate(Call::make(Int(32), function, arguments, Call::Extern));
+}
+
+/// A runtime::Dispatcher.
+LoweredFunc dispatcher(const Program &program) {
+    std::vector<int> routines{runtime::geometry_routine};
+    routines.insert(routines.end(), program.targets.begin(), program.targets.end());
+    std::vector<Argument> arguments = routine_arguments();
+    Stmt body;
+    for (int variant = 0; variant < std::ssize(program.variants); ++variant) {
+        for (const int routine : routines) {
+            body = IfThenElse::make(int_variable("routine") == (variant * runtime::routines_per_variant) + routine,
+                                    forward_to(routine_name(program, variant, routine), variables_of(arguments)), body);
+        }
+    }
+    arguments.insert(arguments.begin() + 1, scalar_argument("routine", Int(32)));
+    return {program.name + "__dispatch", arguments, body, LinkageType::Internal};
+}
+
+void add_invoke(Module &module, const Program &program, const std::string &description) {
+    Buffer<std::uint8_t> bytes(static_cast<int>(description.size()), unique_name("description"));
+    std::ranges::copy(description, bytes.data());
+    module.append(bytes);
+    const LoweredFunc dispatch = dispatcher(program);
+    module.append(dispatch);
+
+    const std::vector arguments{scalar_argument("context", Handle()), scalar_argument("request", Int(32)),
+                                scalar_argument("views", Handle()), scalar_argument("scalars", Handle())};
+    Exprs passed = variables_of(arguments);
+    passed.insert(passed.begin() + 2, {data_of(bytes), Variable::make(Handle(), "::" + dispatch.name)});
+    module.append(LoweredFunc(program.name + invoke_suffix, arguments, forward_to("tw_rt1_invoke", passed),
+                              LinkageType::External));
+}
+
+/// NAME(context, inputs..., scalars..., outputs...), and its twins for the other requests.
+void add_public_functions(Module &module, const Program &program) {
+    const Algorithm &first = program.variants[0];
+    std::vector arguments{scalar_argument("context", Handle())};
+    const auto add = [&](Type type) {
+        arguments.push_back(scalar_argument(fmt::format("argument.{}", arguments.size()), type));
+        return Variable::make(type, arguments.back().name);
+    };
+    Exprs views;
+    Exprs scalars;
+    std::generate_n(std::back_inserter(views), first.inputs.size(), [&] { return add(Handle()); });
+    for (const Algorithm::Scalar &scalar : first.scalars) {
+        scalars.push_back(cast<double>(add(scalar.c_type)));
+    }
+    std::generate_n(std::back_inserter(views), first.outputs.size(), [&] { return add(Handle()); });
+
+    using enum runtime::Request;
+    for (const auto &[suffix, request] : {std::pair{"", run}, {"_shape", shape}, {"_window", window}}) {
+        const Exprs passed{variables_of(arguments)[0], static_cast<int>(request), array_of(views), array_of(scalars)};
+        module.append(LoweredFunc(program.name + suffix, arguments, forward_to(program.name + invoke_suffix, passed),
+                                  LinkageType::External));
+    }
+}
+
+/// Runs the jobs on all cores.
+std::vector<std::string> run_all(const std::vector<std::function<Module()>> &jobs) {
+    std::vector<std::string> objects(jobs.size());
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        for (std::size_t i = next++; i < jobs.size(); i = next++) {
+            run_with_large_stack([&] {
+                const Buffer<std::uint8_t> object = jobs[i]().compile_to_buffer();
+                objects[i].assign(object.begin(), object.end());
+            });
+        }
+    };
+    std::vector<std::future<void>> workers(std::min<std::size_t>(runtime::available_cpus(), jobs.size()));
+    std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+    std::ranges::for_each(workers, &std::future<void>::get);
+    return objects;
+}
+
+} // namespace
+
+std::vector<std::string> compile_objects(const Program &program) {
+    const std::string described = description(program);
+    std::vector<Plan> plans;
+    for (const Algorithm &variant : program.variants) {
+        plans.push_back(make_plan(read_graph(variant), program.schedule.placements));
+    }
+    const auto add_kernel = [&](Module &module, std::size_t variant, tw_target target) {
+        x86::add_kernel(module, routine_name(program, variant, target), plans[variant],
+                        x86::complete(program.schedule.x86, plans[variant], target));
+    };
+
+    const bool alone = plans.size() == 1 && program.targets.size() == 1;
+    std::vector<std::function<Module()>> jobs;
+    for (std::size_t variant = 0; variant < plans.size() && !alone; ++variant) {
+        for (const tw_target target : program.targets) {
+            jobs.emplace_back([&, variant, target] {
+                Module module = x86::make_module(routine_name(program, variant, target), target);
+                add_kernel(module, variant, target);
+                return module;
+            });
+        }
+    }
+    jobs.emplace_back([&] {
+        Module module = x86::make_module(program.name, alone ? program.targets[0] : TW_BASELINE);
+        if (alone) {
+            add_kernel(module, 0, program.targets[0]);
+        }
+        for (std::size_t variant = 0; variant < plans.size(); ++variant) {
+            module.append(LoweredFunc(routine_name(program, variant, runtime::geometry_routine), routine_arguments(),
+                                      geometry(plans[variant].graph), LinkageType::Internal));
+        }
+        add_invoke(module, program, described);
+        add_public_functions(module, program);
+        return module;
+    });
+    return run_all(jobs);
+}
+
+} // namespace tilewright

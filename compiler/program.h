@@ -1,0 +1,29 @@
+// From algorithms to object code: the one path that libraries and `run` share.
+#pragma once
+
+#include "schedules/x86/knobs.h"
+
+namespace tilewright {
+
+/// Choices in place of the schedulers' own.
+struct Schedule {
+    Placements placements;
+    x86::Knobs x86;
+};
+
+struct Program {
+    std::string name;
+    /// The pipeline for each set of image formats, the most general last. All have the same arguments.
+    std::vector<Algorithm> variants;
+    std::vector<tw_target> targets;
+    Schedule schedule;
+};
+
+/// What the objects export beside the public functions, with this after the name: one function that
+/// takes any program's arguments, as tw_rt1_invoke does.
+inline constexpr const char *invoke_suffix = "__invoke";
+
+/// ELF objects. With one variant and one target there is just one.
+std::vector<std::string> compile_objects(const Program &program);
+
+} // namespace tilewright

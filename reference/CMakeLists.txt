@@ -1,0 +1,2 @@
+add_library(tilewright_reference STATIC canny.cpp image.cpp linear.cpp pointwise.cpp)
+target_link_libraries(tilewright_reference PUBLIC tilewright_base)

@@ -1,0 +1,23 @@
+// Checks of what a caller passed. Each sets the call's error and returns its status.
+#pragma once
+
+#include "runtime/call.h"
+
+namespace tilewright::runtime {
+
+/// Sets `call.target` to the instruction set that will run.
+tw_status choose_target(Call &call, const Program &program);
+
+/// Finds the first variant that takes the formats of the inputs.
+tw_status choose_variant(Call &call, const Program &program, tw_view *const *views, int &variant);
+
+/// Checks the view's rectangle, and sets the coordinates of `buffer` from it.
+tw_status read_rectangle(Call &call, const ImageSpec &spec, const tw_view &view, Buffer &buffer);
+
+/// Checks an output view against the image that the pipeline gives.
+tw_status check_output(Call &call, const ImageSpec &spec, const tw_view &view, const Buffer &buffer);
+
+/// Checks that an input covers the window that the outputs need.
+tw_status check_window(Call &call, const ImageSpec &spec, const Buffer &buffer);
+
+} // namespace tilewright::runtime

@@ -1,0 +1,33 @@
+// The state of one call: its settings, its first error and its working memory.
+#pragma once
+
+#include "runtime/program.h"
+#include "runtime/scratch.h"
+
+#include <atomic>
+
+namespace tilewright::runtime {
+
+struct Call {
+    Call(tw_context &settings, const char *program_name)
+        : context(settings), name(program_name), scratch(settings.scratch, settings.scratch_size) {}
+
+    /// Keeps the first message of the call, from any thread, and returns `status`.
+    [[gnu::format(printf, 3, 4)]] tw_status fail(tw_status status, const char *format, ...);
+
+    /// Null, with the error set, if memory has run out. It lasts until the call ends.
+    template <typename T>
+    T *allocate(std::int64_t count) {
+        return static_cast<T *>(allocate_bytes(count * static_cast<std::int64_t>(sizeof(T))));
+    }
+    void *allocate_bytes(std::int64_t bytes);
+
+    tw_context &context;
+    const char *name;
+    Scratch scratch;
+    tw_target target = TW_BASELINE; ///< The instruction set in use.
+    int threads = 0;                ///< Settled when the first large enough piece of work asks.
+    std::atomic_flag failed;
+};
+
+} // namespace tilewright::runtime

@@ -1,0 +1,194 @@
+// The way from a library's public function to its kernel. Every check comes before the first write.
+#include "runtime/arguments.h"
+#include "runtime/call.h"
+#include "runtime/layout.h"
+
+#include <algorithm>
+#include <cinttypes>
+
+#define TW_TRY(expression)                                                                                   \
+    if (const auto status = static_cast<tw_status>(expression); status != TW_OK) {                           \
+        return status;                                                                                       \
+    }
+
+namespace tilewright::runtime {
+namespace {
+
+class Invocation {
+public:
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing the unused images would slow small calls.
+    Invocation(Call &call, const Program &program, Dispatcher dispatcher, tw_view *const *views,
+               const double *scalars)
+        : call_(call), program_(program), dispatcher_(dispatcher), views_(views), scalars_(scalars) {}
+
+    tw_status serve(Request request) {
+        for (int i = 0; i < program_.images(); ++i) {
+            if (views_[i] == nullptr) {
+                return call_.fail(TW_BAD_ARGUMENT, "the view of %s is null", program_.image_specs(0)[i].name.data());
+            }
+        }
+        TW_TRY(choose_variant(call_, program_, views_, variant_));
+        specs_ = program_.image_specs(variant_);
+        TW_TRY(find_geometry(request));
+        if (request == Request::shape) {
+            report_shapes();
+            return TW_OK;
+        }
+        for (int i = program_.inputs; i < program_.images(); ++i) {
+            TW_TRY(check_output(call_, specs_[i], *views_[i], buffers_[i]));
+        }
+        if (request == Request::window) {
+            report_windows();
+            return TW_OK;
+        }
+        for (int i = 0; i < program_.inputs; ++i) {
+            TW_TRY(check_window(call_, specs_[i], buffers_[i]));
+        }
+        TW_TRY(choose_target(call_, program_));
+        TW_TRY(check_memory());
+        return run();
+    }
+
+private:
+    int call_routine(int routine) {
+        return dispatcher_(&call_, (variant_ * routines_per_variant) + routine, scalars_, buffers_.data());
+    }
+
+    tw_status find_geometry(Request request) {
+        for (int i = 0; i < program_.images(); ++i) {
+            tw_view view = *views_[i];
+            if (request == Request::shape && i >= program_.inputs) {
+                // What the pipeline leaves open stays as the caller has it.
+                view = tw_image(nullptr, view.type, std::max(view.width, 1), std::max(view.height, 1),
+                                std::max(view.channels, 1));
+            } else if (request != Request::run && i < program_.inputs && view.image_width != 0 &&
+                       view.image_height != 0) {
+                view = tw_image(nullptr, view.type, view.image_width, view.image_height, view.channels);
+            }
+            TW_TRY(read_rectangle(call_, specs_[i], view, buffers_[i]));
+        }
+        return static_cast<tw_status>(call_routine(geometry_routine));
+    }
+
+    void report_shapes() {
+        for (int i = program_.inputs; i < program_.images(); ++i) {
+            const auto [width, height, channels] = buffers_[i].image;
+            *views_[i] = tw_image(nullptr, specs_[i].type, static_cast<int>(width), static_cast<int>(height),
+                                  static_cast<int>(channels));
+        }
+    }
+
+    void report_windows() {
+        for (int i = 0; i < program_.inputs; ++i) {
+            const Buffer &buffer = buffers_[i];
+            tw_view &view = *views_[i];
+            view.image_width = static_cast<int>(buffer.image[0]);
+            view.image_height = static_cast<int>(buffer.image[1]);
+            view.x = static_cast<int>(buffer.needed_min[0]);
+            view.y = static_cast<int>(buffer.needed_min[1]);
+            view.width = static_cast<int>(buffer.needed_max[0] - view.x + 1);
+            view.height = static_cast<int>(buffer.needed_max[1] - view.y + 1);
+        }
+    }
+
+    tw_status check_memory() {
+        batch_ = std::max(views_[program_.inputs]->batch, 1);
+        for (int i = 0; i < program_.images(); ++i) {
+            const tw_view &view = *views_[i];
+            const char *name = specs_[i].name.data();
+            const bool output = i >= program_.inputs;
+            if (view.data == nullptr) {
+                return call_.fail(TW_BAD_ARGUMENT, "the data of %s is null", name);
+            }
+            if (view.memory != TW_HOST) {
+                return call_.fail(TW_UNSUPPORTED, "%s is in device memory, but the call runs on the CPU; copy it "
+                                                  "to the host", name);
+            }
+            const Layout &layout = given_[i] = Layout::of(view);
+            if (view.batch < 0 || (layout.extent[Layout::batch] != batch_ && (output || view.batch > 1))) {
+                return call_.fail(TW_BAD_ARGUMENT, "%s is a batch of %d, but the first output is a batch of %d", name,
+                                  view.batch, batch_);
+            }
+            if (output && layout.overlaps_itself()) {
+                return call_.fail(TW_BAD_ARGUMENT,
+                                  "the samples of %s overlap: it is %dx%d with a row stride of %" PRId64
+                                  " and a pixel stride of %" PRId64 "; strides are in bytes",
+                                  name, view.width, view.height, layout.stride[1], layout.stride[0]);
+            }
+            for (int j = program_.inputs; j < i; ++j) {
+                if (given_[j].data == layout.data) {
+                    return call_.fail(TW_BAD_ARGUMENT, "%s and %s are the same memory; give each output its own",
+                                      specs_[j].name.data(), name);
+                }
+            }
+        }
+        return TW_OK;
+    }
+
+    [[nodiscard]] bool is_overwritten(int image) const {
+        return image < program_.inputs &&
+               std::any_of(&given_[program_.inputs], given_.data() + program_.images(),
+                           [&](const Layout &output) { return output.overlaps(given_[image]); });
+    }
+
+    /// An image that the kernel cannot use in place goes through a packed copy.
+    tw_status run() {
+        std::array<Layout, max_images> used; // NOLINT(cppcoreguidelines-pro-type-member-init)
+        for (int i = 0; i < program_.images(); ++i) {
+            used[i] = given_[i];
+            if (!given_[i].suits(specs_[i]) || is_overwritten(i)) {
+                used[i] = given_[i].packed(specs_[i].planar != 0);
+                used[i].data = call_.allocate<char>(used[i].packed_bytes());
+                if (used[i].data == nullptr) {
+                    return TW_OUT_OF_MEMORY;
+                }
+                if (i < program_.inputs) {
+                    given_[i].copy_to(used[i]);
+                }
+            }
+            for (int d = 0; d < max_dimensions; ++d) {
+                buffers_[i].stride[d] = used[i].stride[d] >> __builtin_ctzll(used[i].sample);
+            }
+        }
+        for (int n = 0; n < batch_; ++n) {
+            for (int i = 0; i < program_.images(); ++i) {
+                buffers_[i].data = used[i].data + (n * used[i].stride[Layout::batch]);
+            }
+            TW_TRY(call_routine(call_.target));
+        }
+        for (int i = program_.inputs; i < program_.images(); ++i) {
+            if (used[i].data != given_[i].data) {
+                used[i].copy_to(given_[i]);
+            }
+        }
+        return TW_OK;
+    }
+
+    Call &call_;
+    const Program &program_;
+    Dispatcher dispatcher_;
+    tw_view *const *views_;
+    const double *scalars_;
+    int variant_ = 0;
+    int batch_ = 1;
+    std::span<const ImageSpec> specs_;
+    std::array<Buffer, max_images> buffers_;
+    std::array<Layout, max_images> given_;
+};
+
+} // namespace
+
+tw_status tw_rt1_invoke(tw_context *context, Request request, const Program *program, Dispatcher dispatcher,
+                        tw_view *const *views, const double *scalars) {
+    if (context == nullptr) {
+        tw_context defaults{};
+        return tw_rt1_invoke(&defaults, request, program, dispatcher, views, scalars);
+    }
+    context->error[0] = '\0';
+    Call call(*context, program->name.data());
+    const tw_status status = Invocation(call, *program, dispatcher, views, scalars).serve(request);
+    context->scratch_needed = call.scratch.needed();
+    return status;
+}
+
+} // namespace tilewright::runtime

@@ -1,0 +1,74 @@
+// The contract between generated code and the runtime. The compiler embeds these structs as bytes.
+#pragma once
+
+#include "runtime/abi.h"
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+namespace tilewright::runtime {
+
+struct Call;
+
+inline constexpr int max_images = 32;
+inline constexpr int max_dimensions = 3;
+/// Leaves room in an int32 coordinate for halos, reflections and channels.
+inline constexpr int max_extent = 1 << 28;
+inline constexpr int max_channels = 4096;
+
+using Name = std::array<char, 64>;
+
+/// An image or an intermediate as generated code sees it. Dimensions are x, y, channel.
+struct Buffer {
+    using Coordinates = std::array<std::int64_t, max_dimensions>;
+
+    void *data;
+    Coordinates min, extent;
+    Coordinates stride;                 ///< In samples.
+    Coordinates image;                  ///< The size of the whole image.
+    Coordinates needed_min, needed_max; ///< For an input: the window that the outputs need.
+};
+
+struct ImageSpec {
+    Name name;
+    tw_type type;
+    std::int32_t channels;   ///< 0: any.
+    std::int32_t dimensions; ///< Those beyond it have extent 1.
+    std::int32_t planar;     ///< Whether the code wants x, rather than the channel, innermost.
+};
+
+/// The head of a description, which goes on with the ImageSpecs of each variant's inputs and outputs.
+/// A variant is the pipeline compiled for one set of image formats.
+struct Program {
+    Name name;
+    std::int32_t inputs, outputs, variants;
+    std::int32_t targets; ///< Bit t is set if there is code for tw_target t.
+
+    [[nodiscard]] int images() const { return inputs + outputs; }
+    [[nodiscard]] std::span<const ImageSpec> image_specs(int variant) const {
+        const auto *first = reinterpret_cast<const ImageSpec *>(this + 1);
+        const auto count = static_cast<std::size_t>(images());
+        return {first + (variant * count), count};
+    }
+};
+
+/// A variant's routines: one that gives its geometry, and a kernel for each tw_target.
+/// Geometry checks requirements, and sets `image` for the outputs and `needed_*` for the inputs.
+inline constexpr int geometry_routine = 0;
+inline constexpr int routines_per_variant = 8;
+
+/// Runs routine number `variant * routines_per_variant + routine`, and returns a tw_status.
+using Dispatcher = int (*)(Call *call, int routine, const double *scalars, Buffer *images);
+
+enum class Request : std::int32_t { // NOLINT(performance-enum-size): generated code passes an i32.
+    run,
+    shape, ///< Sets the type, channels and size of the output views.
+    window ///< Sets the rectangle of the input views to what the output views need.
+};
+
+/// What a library's public functions call. `views` has the inputs, then the outputs.
+extern "C" tw_status tw_rt1_invoke(tw_context *context, Request request, const Program *program,
+                                   Dispatcher dispatcher, tw_view *const *views, const double *scalars);
+
+} // namespace tilewright::runtime

@@ -1,0 +1,171 @@
+// One pool of workers for every Tilewright library in the process.
+//
+// A caller posts a job, works on it too, and waits for those who joined. So a job always finishes, even with
+// no worker to help. Workers spin for a moment before they sleep, because the stages of a call, and the calls
+// of a loop, follow each other much sooner than a sleeping thread wakes.
+#include "runtime/call.h"
+#include "runtime/hooks.h"
+#include "runtime/spin_lock.h"
+
+#include <algorithm>
+#include <csignal>
+#include <linux/futex.h>
+#include <mutex>
+#include <new>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace tilewright::runtime {
+namespace {
+
+struct Job {
+    Call *call;
+    Task task;
+    void *closure;
+    int end;
+    int vacancies; ///< How many more workers may join. Guarded by the pool's lock.
+    std::atomic<int> next;
+    std::atomic<int> helpers{0};
+    std::atomic<int> status{TW_OK};
+    Job *older = nullptr;
+
+    void run(int index) {
+        if (const int result = task(call, index, closure); result != TW_OK) {
+            status = result;
+        }
+    }
+
+    void drain() {
+        for (int index = next++; index < end; index = next++) {
+            run(index);
+        }
+    }
+};
+
+class Pool {
+public:
+    /// Runs task `first` on this thread, and the rest of the job on whichever threads come.
+    void run(Job &job, int first) {
+        const int wanted = job.vacancies;
+        hire(wanted);
+        {
+            const std::scoped_lock guard(lock_);
+            job.older = jobs_;
+            jobs_ = &job;
+        }
+        ++postings_;
+        if (sleepers_ > 0) {
+            syscall(SYS_futex, &postings_, FUTEX_WAKE_PRIVATE, wanted);
+        }
+        job.run(first);
+        job.drain();
+        {
+            const std::scoped_lock guard(lock_);
+            Job **link = &jobs_;
+            while (*link != &job) {
+                link = &(*link)->older;
+            }
+            *link = job.older;
+        }
+        for (unsigned round = 0; job.helpers != 0; ++round) {
+            relax(round);
+        }
+    }
+
+private:
+    /// About 50 microseconds.
+    static constexpr unsigned spin_rounds = 2500;
+
+    void hire(int wanted) {
+        for (int hired = workers_; hired < wanted; hired = workers_) {
+            if (!workers_.compare_exchange_weak(hired, hired + 1)) {
+                continue;
+            }
+            // The program's signals belong to its own threads.
+            sigset_t all;
+            sigset_t before;
+            sigfillset(&all);
+            pthread_sigmask(SIG_SETMASK, &all, &before);
+            pthread_t thread{};
+            const int error = pthread_create(
+                &thread, nullptr, [](void *self) -> void * { static_cast<Pool *>(self)->work(); }, this);
+            pthread_sigmask(SIG_SETMASK, &before, nullptr);
+            if (error != 0) {
+                --workers_;
+                return;
+            }
+            pthread_detach(thread);
+        }
+    }
+
+    Job *join() {
+        const std::scoped_lock guard(lock_);
+        for (Job *job = jobs_; job != nullptr; job = job->older) {
+            if (job->vacancies > 0) {
+                --job->vacancies;
+                ++job->helpers;
+                return job;
+            }
+        }
+        return nullptr;
+    }
+
+    [[noreturn]] void work() {
+        // Only finding work earns another spin, so that surplus workers go to sleep and stay there.
+        for (unsigned round = 0;;) {
+            const unsigned seen = postings_;
+            if (Job *job = join()) {
+                job->drain();
+                --job->helpers;
+                round = 0;
+                continue;
+            }
+            while (postings_ == seen && round < spin_rounds) {
+                relax(round++);
+            }
+            if (round == spin_rounds) {
+                ++sleepers_;
+                syscall(SYS_futex, &postings_, FUTEX_WAIT_PRIVATE, seen, nullptr);
+                --sleepers_;
+                round = spin_rounds / 2;
+            }
+        }
+    }
+
+    SpinLock lock_;
+    Job *jobs_ = nullptr;
+    std::atomic<unsigned> postings_{0};
+    std::atomic<int> sleepers_{0};
+    std::atomic<int> workers_{0};
+};
+
+constinit Pool pool;
+
+/// A forked child has none of the parent's threads, so it starts again with an empty pool.
+[[gnu::constructor]] void reset_pool_after_fork() {
+    pthread_atfork(nullptr, nullptr, [] { new (&pool) Pool; });
+}
+
+} // namespace
+
+int tw_rt1_parallel_for(Call *call, Task task, int first, int count, void *closure) {
+    if (count < 1) {
+        return TW_OK;
+    }
+    Job job{.call = call,
+            .task = task,
+            .closure = closure,
+            .end = first + count,
+            .vacancies = std::min(call->threads, count) - 1,
+            .next = first + 1};
+    if (job.vacancies > 0) {
+        pool.run(job, first);
+    } else {
+        job.run(first);
+        job.drain();
+    }
+    return job.status;
+}
+
+} // namespace tilewright::runtime

@@ -1,0 +1,37 @@
+// Numbers for a typical call. They steer choices of speed only: no result depends on them.
+#pragma once
+
+#include "schedules/regions.h"
+
+namespace tilewright {
+
+class Estimates {
+public:
+    static constexpr int default_side = 2048;
+
+    /// For inputs of the given size. A scalar has its Halide estimate, or else a small odd value.
+    explicit Estimates(const Graph &graph, int width = default_side, int height = default_side);
+
+    /// Infinite if it depends on more than the call's arguments.
+    [[nodiscard]] double operator()(const Expr &e) const;
+    /// The same box, in constants.
+    [[nodiscard]] Box operator()(const Box &box) const;
+    [[nodiscard]] double points(const Box &box) const;
+
+    /// How often a definition is evaluated over `box`.
+    [[nodiscard]] double evaluations(const Definition &definition, const Box &box) const;
+
+    /// infer_regions, in constants.
+    [[nodiscard]] Regions regions(const Graph &graph, const std::vector<const Stage *> &stages, Boxes needs) const;
+    [[nodiscard]] Regions regions_of_call(const Graph &graph) const;
+
+private:
+    [[nodiscard]] Expr fold(const Expr &e) const;
+
+    std::map<std::string, Expr> values_;
+};
+
+/// The work of one evaluation, as the bytes that vector instructions produce.
+double work_of(const Definition &definition);
+
+} // namespace tilewright

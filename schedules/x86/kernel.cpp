@@ -1,0 +1,103 @@
+#include "schedules/x86/kernel.h"
+
+#include "schedules/routine.h"
+#include "schedules/x86/group.h"
+
+namespace tilewright::x86 {
+namespace {
+
+using namespace ir;
+
+Stmt call_irregular(const Graph &graph, const Stage &stage, const Region &region, const Memory &memory) {
+    Boxes needs;
+    add_needs(graph, stage, region, needs);
+    Exprs arguments;
+    for (const std::string &source : stage.sources) {
+        for (int value = 0; value < std::ssize(graph[source].types); ++value) {
+            arguments.push_back(memory.describe(source, value, needs.at(source)));
+        }
+    }
+    arguments.insert(arguments.end(), stage.scalars.begin(), stage.scalars.end());
+    arguments.push_back(memory.describe(stage.name, 0, region.stored));
+    return ProducerConsumer::make_produce(stage.name, propagate(call_runtime(Int(32), stage.function, arguments)));
+}
+
+/// The passes of Halide's own lowering that apply once storage is flat, in its order.
+Stmt vectorise(Stmt s) {
+    s = simplify(uniquify_variable_names(s));
+    s = simplify(vectorize_loops(s, {}));
+    s = simplify(rewrite_interleavings(s));
+    s = stage_strided_loads(s);
+    s = common_subexpression_elimination(s);
+    s = simplify(flatten_nested_ramps(s));
+    s = hoist_loop_invariant_values(s);
+    return find_intrinsics(s);
+}
+
+/// Sends Halide's parallel loops to our pool.
+class UseOurPool : public IRMutator {
+    using IRMutator::visit;
+    Expr visit(const Call *call) override {
+        return call->name == "halide_do_par_for" ? call_runtime(call->type, "tw_rt1_parallel_for", call->args)
+                                                 : IRMutator::visit(call);
+    }
+};
+
+} // namespace
+
+Module make_module(const std::string &name, tw_target instruction_set) {
+    Target target(Target::Linux, Target::X86, 64, {Target::NoRuntime, Target::LargeBuffers, Target::StrictFloat});
+    if (instruction_set >= TW_AVX2) {
+        target.set_features({Target::SSE41, Target::AVX, Target::AVX2, Target::FMA, Target::F16C});
+    }
+    if (instruction_set == TW_AVX512) {
+        target.set_features({Target::AVX512, Target::AVX512_Skylake, Target::AVX512_Cannonlake});
+    }
+    Module module(name, target);
+    module.set_any_strict_float(true);
+    return module;
+}
+
+Stmt loop_nest(const Plan &plan, const Knobs &knobs) {
+    Bindings bindings;
+    const Regions regions = regions_of_call(plan.graph, bindings);
+    Memory memory(plan, regions);
+
+    // Each group's code holds all that follows it, so that its head's memory stays in scope.
+    const std::function<Stmt(std::size_t)> from_group = [&](std::size_t index) {
+        if (index == plan.groups.size()) {
+            return block({});
+        }
+        const Group &group = plan.groups[index];
+        const Stage &head = plan.graph[group.heads[0]];
+        const Region &region = regions.at(head.name);
+        std::function<Stmt(const Stmt &)> allocation = std::identity();
+        if (head.kind != Stage::Kind::output) {
+            allocation = memory.allocate(head.name, region.stored);
+        }
+        std::vector<Stmt> code{head.kind == Stage::Kind::irregular ? call_irregular(plan.graph, head, region, memory)
+                                                                   : compute_group(plan, group, regions, knobs, memory)};
+        for (const std::string &source : group.last_reader_of) {
+            code.push_back(memory.release(source));
+        }
+        code.push_back(from_group(index + 1));
+        return allocation(block(code));
+    };
+    return receive_call(plan.graph, with_lets(bindings, from_group(0)));
+}
+
+void add_kernel(Module &module, const std::string &name, const Plan &plan, const Knobs &knobs) {
+    std::vector<LoweredFunc> tasks;
+    const Stmt body = lower_parallel_tasks(vectorise(loop_nest(plan, knobs)), tasks, name, module.target());
+    for (const LoweredFunc &task : tasks) {
+        module.append(task);
+    }
+    for (const Stage &stage : plan.graph.stages) {
+        if (stage.kind == Stage::Kind::constant) {
+            module.append(stage.data);
+        }
+    }
+    module.append(LoweredFunc(name, routine_arguments(), UseOurPool().mutate(body), LinkageType::External));
+}
+
+} // namespace tilewright::x86

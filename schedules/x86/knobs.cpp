@@ -1,0 +1,92 @@
+#include "schedules/x86/knobs.h"
+
+#include <bit>
+
+namespace tilewright::x86 {
+namespace {
+
+using namespace ir;
+
+/// The windows of a group should stay within about half of the smallest L2 cache in use.
+constexpr double window_budget = 256 * 1024;
+
+StageKnobs default_knobs(const Stage &stage, int bytes) {
+    int narrowest = 8;
+    int widest = 1;
+    double work = 0;
+    for (const Definition &definition : stage.definitions) {
+        work += work_of(definition);
+        for (const Expr &value : definition.values) {
+            narrowest = std::min(narrowest, value.type().bytes());
+            walk(value, [&](const Expr &node) {
+                const bool is_read = as_read(node) != nullptr;
+                if (is_read && uses(node, axis_name(0))) {
+                    narrowest = std::min(narrowest, node.type().bytes());
+                }
+                widest = std::max(widest, is_const(node) || node.as<Variable>() != nullptr ? 1 : node.type().bytes());
+                return !is_read && !node.type().is_bool();
+            });
+        }
+    }
+    // Fill a register with the narrowest type, unless the widest would then spill.
+    const int registers = work / widest > 24 ? 1 : 4;
+    int lanes = std::min(bytes / narrowest, registers * bytes / widest);
+    if (stage.definitions.size() > 1) {
+        // Independent accumulators hide the latency of a reduction.
+        lanes = std::min(4 * bytes / widest, 64);
+    }
+    return {.lanes = std::max(lanes, 4), .rows = 1};
+}
+
+GroupKnobs default_knobs(const Plan &plan, const Group &group, const Estimates &estimates) {
+    GroupKnobs knobs{.tile_width = GroupKnobs::width_candidates.back(), .step_rows = 4};
+    while (knobs.tile_width > GroupKnobs::width_candidates.front() &&
+           window_bytes(plan, group, estimates, knobs.tile_width, knobs.step_rows) > window_budget &&
+           // Narrower tiles are no help once their halos outweigh them.
+           window_bytes(plan, group, estimates, knobs.tile_width / 2, knobs.step_rows) <
+               0.55 * window_bytes(plan, group, estimates, knobs.tile_width, knobs.step_rows)) {
+        knobs.tile_width /= 2;
+    }
+    return knobs;
+}
+
+} // namespace
+
+int vector_bytes(tw_target instruction_set) {
+    return 16 << (instruction_set - TW_BASELINE);
+}
+
+double window_bytes(const Plan &plan, const Group &group, const Estimates &estimates, int columns, int rows) {
+    const Regions whole = estimates.regions_of_call(plan.graph);
+    Boxes needs;
+    for (const std::string &head : group.heads) {
+        Box &tile = needs[head] = estimates(whole.at(head).stored);
+        const Expr middle = (tile[1].min + tile[1].max) / 2;
+        tile[0].max = min(tile[0].max, tile[0].min + columns - 1);
+        tile[1] = Interval(middle, middle + rows - 1);
+    }
+    double bytes = 0;
+    for (auto [name, region] : estimates.regions(plan.graph, plan.stages_of(group), needs)) {
+        const auto ring = std::bit_ceil(static_cast<unsigned>(estimates.points(Box({region.stored[1]}))));
+        region.stored[1] = Interval(1, static_cast<int>(ring));
+        bytes += group.is_head(name) ? 0 : estimates.points(region.stored) * plan.graph[name].point_bytes();
+    }
+    return bytes;
+}
+
+Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set) {
+    // Wide enough that the budget, not the image, limits a tile.
+    const Estimates estimates(plan.graph, GroupKnobs::width_candidates.back());
+    for (const Group &group : plan.groups) {
+        if (plan.graph[group.heads[0]].kind == Stage::Kind::irregular) {
+            continue;
+        }
+        knobs.groups.try_emplace(group.heads[0], default_knobs(plan, group, estimates));
+        for (const Stage *stage : plan.stages_of(group)) {
+            knobs.stages.try_emplace(stage->name, default_knobs(*stage, vector_bytes(instruction_set)));
+        }
+    }
+    return knobs;
+}
+
+} // namespace tilewright::x86

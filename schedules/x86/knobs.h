@@ -1,0 +1,43 @@
+// The x86 scheduler's choices, as data. Every setting gives the same pixels at every size.
+#pragma once
+
+#include "runtime/abi.h"
+#include "schedules/estimates.h"
+#include "schedules/plan.h"
+
+namespace tilewright::x86 {
+
+/// The register tile of a stage's inner loop.
+struct StageKnobs {
+    int lanes; ///< Samples along x.
+    int rows;
+
+    static constexpr std::array lane_candidates{4, 8, 16, 32, 64, 128, 256};
+    static constexpr std::array row_candidates{1, 2, 4};
+};
+
+/// How a group walks its heads. The image is cut into strips of rows, one or more for each thread, and a strip
+/// into tiles. Within a tile, a window slides down `step_rows` at a time.
+struct GroupKnobs {
+    int tile_width; ///< At most this many columns.
+    int step_rows;
+
+    static constexpr std::array width_candidates{64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384};
+    static constexpr std::array step_candidates{1, 2, 4, 8, 16, 32};
+};
+
+struct Knobs {
+    std::map<std::string, StageKnobs> stages; ///< By the stage's name.
+    std::map<std::string, GroupKnobs> groups; ///< By the name of the first head.
+};
+
+/// The bytes in a vector register of TW_BASELINE, TW_AVX2 or TW_AVX512.
+int vector_bytes(tw_target instruction_set);
+
+/// `knobs`, with the scheduler's own choice for each stage and group that it does not name.
+Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set);
+
+/// About how many bytes the sliding windows of a group take, for a tile of `columns` and steps of `rows`.
+double window_bytes(const Plan &plan, const Group &group, const Estimates &estimates, int columns, int rows);
+
+} // namespace tilewright::x86

@@ -1,0 +1,221 @@
+#include "schedules/x86/points.h"
+
+#include "schedules/interior.h"
+
+#include <fmt/format.h>
+
+namespace tilewright::x86 {
+namespace {
+
+using namespace ir;
+
+/// The condition in `word | cast(condition) << bit`.
+Expr packed_condition(const Stage &stage, const Definition &update, int value) {
+    const Call *merge = Call::as_intrinsic(update.values[value], {Call::bitwise_or});
+    const Call *shift = merge != nullptr ? Call::as_intrinsic(merge->args[1], {Call::shift_left}) : nullptr;
+    const Cast *bit = shift != nullptr ? shift->args[0].as<Cast>() : nullptr;
+    const Type type = stage.types[value];
+    const auto &[name, first, count] = update.reduction[0];
+    const bool matches = bit != nullptr && bit->value.type().is_bool() && is_const_zero(first) &&
+                         is_const(count, type.bits()) && equal(shift->args[1], cast(type, int_variable(name))) &&
+                         equal(merge->args[0], read(type, stage.name, update.at, value));
+    const auto is_self = [&](const Expr &node) { return as_read(node) != nullptr && as_read(node)->name == stage.name; };
+    return matches && !Contains(is_self)(bit->value) ? bit->value : Expr();
+}
+
+class Builder {
+public:
+    Builder(const Memory &memory, const Stage &stage, const std::vector<Point> &points, std::set<std::string> inner)
+        : memory_(memory), stage_(stage), storage_(memory[stage.name]), points_(points), inner_(std::move(inner)),
+          values_(static_cast<int>(stage.types.size())) {}
+
+    PointCode build(const std::vector<Definition> &definitions) {
+        for (const Definition &definition : definitions) {
+            for (const ReductionVariable &variable : definition.reduction) {
+                inner_.insert(variable.var);
+            }
+        }
+        Stmt body;
+        if (definitions.size() == 1) {
+            body = write(definitions[0], Into::storage);
+        } else {
+            body = packs_bits(stage_) ? pack(definitions[1]) : reduce(definitions);
+        }
+        return {invariants_, body};
+    }
+
+private:
+    enum class Into : std::uint8_t { storage, registers };
+
+    [[nodiscard]] std::string running(std::size_t point, int value) const {
+        return fmt::format("{}.{}.{}", prefix_, point, value);
+    }
+
+    /// Lowers `parts` together, and hands them to `use` inside the lets of what they share.
+    Stmt with_lowered(const Exprs &parts, const std::function<Stmt(const Exprs &)> &use) {
+        Expr e = memory_.flatten(hoist_branches(resolve_hints(tidy_offsets(bundle(parts)))));
+        e = common_subexpression_elimination(e);
+        Bindings shared;
+        while (const auto *let = e.as<Let>()) {
+            shared.emplace_back(let->name, let->value);
+            e = Expr(let->body);
+        }
+        return with_lets(shared, use(unbundle(e)));
+    }
+
+    /// LLVM does not lift a branch out of a loop, so the rows that a border stands for are found beforehand.
+    Expr hoist_branches(const Expr &e) {
+        Contains varies([&](const Expr &node) {
+            const auto *variable = node.as<Variable>();
+            return as_read(node) != nullptr || node.as<Load>() != nullptr ||
+                   (variable != nullptr && inner_.contains(variable->name));
+        });
+        return replace(e, [&](const Expr &node) {
+            if (Call::as_intrinsic(node, {Call::if_then_else}) == nullptr || varies(node)) {
+                return Expr();
+            }
+            const auto [entry, is_new] = hoisted_.try_emplace(node);
+            if (is_new) {
+                entry->second = name_it(invariants_, unique_name("point.row"), common_subexpression_elimination(node));
+            }
+            return entry->second;
+        });
+    }
+
+    /// The definition at one point, with the stage's own values read from where they are kept.
+    [[nodiscard]] Definition at_point(const Definition &definition, std::size_t point, Into kept) const {
+        const Expr body = replace(definition.body(), [&](const Expr &node) {
+            const Call *call = as_read(node);
+            const bool own = kept == Into::registers && call != nullptr && call->name == stage_.name;
+            return own ? load(call->type, running(point, call->value_index), 0) : Expr();
+        });
+        return definition.with_body(replace(body, points_[point]));
+    }
+
+    Stmt write(const Definition &definition, Into into) {
+        // Points with predicates cannot share loads, which may be safe for one and not for another.
+        const std::size_t together = is_const_one(definition.predicate) ? points_.size() : 1;
+        std::vector<Stmt> code;
+        for (std::size_t first = 0; first < points_.size(); first += together) {
+            const Stmt stores = write_points(definition, into, first, together);
+            code.push_back(with_lowered({at_point(definition, first, into).predicate}, [&](const Exprs &predicate) {
+                return IfThenElse::make(predicate[0], stores);
+            }));
+        }
+        return block(code);
+    }
+
+    Stmt write_points(const Definition &definition, Into into, std::size_t first, std::size_t count) {
+        Exprs parts;
+        for (std::size_t point = first; point < first + count; ++point) {
+            const Definition here = at_point(definition, point, into);
+            parts.push_back(into == Into::storage ? storage_.index(here.at) : Expr(0));
+            parts.insert(parts.end(), here.values.begin(), here.values.end());
+        }
+        return with_lowered(parts, [&](const Exprs &lowered) {
+            // An update reads all of its old values before it writes any.
+            Bindings results;
+            std::vector<Stmt> stores;
+            auto part = lowered.begin();
+            for (std::size_t point = first; point < first + count; ++point) {
+                const Expr index = name_it(results, unique_name("point.index"), *part++);
+                for (int value = 0; value < values_; ++value) {
+                    const Expr sample = name_it(results, unique_name("point.sample"), *part++);
+                    stores.push_back(into == Into::storage ? storage_.store(index, value, sample)
+                                                           : store(running(point, value), 0, sample));
+                }
+            }
+            return with_lets(results, block(stores));
+        });
+    }
+
+    Stmt reduce(const std::vector<Definition> &definitions) {
+        std::vector<Stmt> code;
+        for (const Definition &definition : definitions) {
+            code.push_back(reduction_loops(definition, write(definition, Into::registers)));
+        }
+        Definition result = definitions[0];
+        for (int value = 0; value < values_; ++value) {
+            result.values[value] = read(stage_.types[value], stage_.name, result.at, value);
+        }
+        for (std::size_t point = 0; point < points_.size(); ++point) {
+            const Definition here = at_point(result, point, Into::registers);
+            for (int value = 0; value < values_; ++value) {
+                code.push_back(storage_.store(storage_.index(here.at), value, here.values[value]));
+            }
+        }
+        return with_registers(block(code), 1, std::nullopt);
+    }
+
+    Stmt pack(const Definition &update) {
+        const std::string &bit = update.reduction[0].var;
+        const int bits = stage_.types[0].bits();
+        Exprs conditions;
+        std::vector<Stmt> words;
+        for (std::size_t point = 0; point < points_.size(); ++point) {
+            const Expr index = storage_.index(at_point(update, point, Into::storage).at);
+            for (int value = 0; value < values_; ++value) {
+                conditions.push_back(replace(packed_condition(stage_, update, value), points_[point]));
+                const Expr mask = load(Bool(bits), running(point, value), Ramp::make(0, 1, bits));
+                words.push_back(storage_.store(index, value, Reinterpret::make(stage_.types[value], mask)));
+            }
+        }
+        const Stmt compare = with_lowered(conditions, [&](const Exprs &lowered) {
+            std::vector<Stmt> stores;
+            for (int i = 0; i < std::ssize(lowered); ++i) {
+                stores.push_back(store(running(i / values_, i % values_), int_variable(bit), lowered[i]));
+            }
+            return block(stores);
+        });
+        return with_registers(block({loop(bit, {0, bits - 1}, compare, ForType::Vectorized), block(words)}), bits, Bool());
+    }
+
+    [[nodiscard]] Stmt with_registers(Stmt body, int count, std::optional<Type> type) const {
+        for (std::size_t point = 0; point < points_.size(); ++point) {
+            for (int value = 0; value < values_; ++value) {
+                body = on_stack(running(point, value), type.value_or(stage_.types[value]), count, body);
+            }
+        }
+        return body;
+    }
+
+    const Memory &memory_;
+    const Stage &stage_;
+    const Storage &storage_;
+    const std::vector<Point> &points_;
+    std::set<std::string> inner_;
+    int values_;
+    std::string prefix_ = unique_name("point.running");
+    Bindings invariants_;
+    std::map<Expr, Expr, IRGraphDeepCompare> hoisted_;
+};
+
+} // namespace
+
+Stmt reduction_loops(const Definition &definition, Stmt body) {
+    for (const auto &[name, first, count] : definition.reduction) {
+        body = loop(name, {first, first + count - 1}, body);
+    }
+    return body;
+}
+
+PointCode compute_points(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions,
+                         const std::vector<Point> &points, const std::set<std::string> &inner) {
+    return Builder(memory, stage, points, inner).build(definitions);
+}
+
+bool packs_bits(const Stage &stage) {
+    if (stage.definitions.size() != 2 || stage.definitions[1].reduction.size() != 1 ||
+        !is_const_one(stage.definitions[1].predicate) || !stage.is_pure()) {
+        return false;
+    }
+    for (int value = 0; value < std::ssize(stage.types); ++value) {
+        if (!is_const_zero(stage.definitions[0].values[value]) ||
+            !packed_condition(stage, stage.definitions[1], value).defined()) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace tilewright::x86

@@ -1,0 +1,228 @@
+#include "schedules/x86/rows.h"
+
+#include "schedules/interior.h"
+#include "schedules/x86/points.h"
+
+#include <fmt/format.h>
+#include <numeric>
+
+namespace tilewright::x86 {
+namespace {
+
+using namespace ir;
+
+/// Rows too short for a stage's own vectors get these, which fill a 128-bit register with bytes.
+constexpr int narrow_lanes = 16;
+constexpr int max_unrolled_period = 4;
+constexpr int max_period = 16;
+
+/// The period with which the code varies along x, as in f(x / 2) or select(x % 2 == 0, ...). Vectors that
+/// start at a multiple of it have plain loads.
+int period_of(const std::vector<Definition> &definitions) {
+    std::int64_t period = 1;
+    const auto include = [&](const auto *division) {
+        if (division != nullptr && division->type == Int(32) && is_const(division->b) &&
+            uses(division->a, axis_name(0)) && !uses(tidy(division->a - axis(0)), axis_name(0))) {
+            const std::int64_t both = std::lcm(period, as_const_int(division->b).value_or(1));
+            period = both > 0 && both <= max_period ? both : period;
+        }
+    };
+    for (const Definition &definition : definitions) {
+        walk(definition.body(), [&](const Expr &node) {
+            include(node.as<Div>());
+            include(node.as<Mod>());
+            return true;
+        });
+    }
+    return static_cast<int>(period);
+}
+
+/// Whether the code treats all channels alike, so that a row of pixels is one longer row of samples.
+bool is_channelwise(const Memory &memory, const Storage &own, const std::vector<Definition> &definitions) {
+    const auto is_plain = [](const Expr &e) { return !uses(e, axis_name(0)) && !uses(e, axis_name(2)); };
+    bool alike = own.interleaved;
+    for (const Definition &definition : definitions) {
+        alike = alike && definition.is_pure_in(2) && is_plain(definition.at[1]) && is_plain(definition.predicate);
+        walk(bundle(definition.values), [&](const Expr &node) {
+            const Call *call = as_read(node);
+            if (call == nullptr) {
+                alike = alike && (node.as<Variable>() == nullptr || is_plain(node));
+            } else if (!is_plain(node)) {
+                const Storage &source = memory[call->name];
+                alike = alike && source.interleaved && source.channels == own.channels &&
+                        equal(call->args[2], axis(2)) && is_plain(call->args[1]) &&
+                        is_plain(tidy(resolve_hints(call->args[0]) - axis(0)));
+            }
+            return alike && call == nullptr;
+        });
+    }
+    return alike;
+}
+
+/// The part of a row that vectors compute, in units of `period` columns, or of samples if `flat`.
+struct Span {
+    std::vector<Definition> definitions;
+    Interval units;
+    int period;
+    bool flat;
+};
+
+class Rows {
+public:
+    Rows(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions, const Box &box,
+         const StageKnobs &knobs)
+        : memory_(memory), stage_(stage), definitions_(definitions), last_(definitions.back()), box_(box),
+          knobs_(knobs), repeatable_(stage.is_pure()) {
+        const int channels = memory[stage.name].channels;
+        if (channels != 0 && last_.is_pure_in(2) && is_const(simplify(extent(box[2])), channels)) {
+            channels_ = channels;
+        }
+    }
+
+    Stmt build() {
+        Stmt code = last_.is_pure_in(0) && !packs_bits(stage_) ? interior_and_borders() : over_rows(box_[1], scalar_row());
+        for (int d = channels_ != 0 ? 3 : 2; d < stage_.dimensions; ++d) {
+            code = last_.is_pure_in(d) ? loop(name(fmt::format("plane_{}", d)), box_[d], code) : code;
+        }
+        return code;
+    }
+
+private:
+    [[nodiscard]] std::string name(const std::string &what) const { return fmt::format("{}.{}", stage_.name, what); }
+    [[nodiscard]] Expr variable(const std::string &what) const { return int_variable(name(what)); }
+
+    /// One point for each channel, with the outer dimensions at their loops' variables.
+    void add_points(std::vector<Point> &points, const Expr &x, const Expr &y, const Expr &channel = {}) const {
+        for (int c = 0; c < (channel.defined() ? 1 : std::max(channels_, 1)); ++c) {
+            Point &point = points.emplace_back(Point{{axis_name(0), x}, {axis_name(1), y}});
+            for (int d = 2; d < stage_.dimensions; ++d) {
+                point[axis_name(d)] = variable(fmt::format("plane_{}", d));
+            }
+            if (channels_ != 0) {
+                point[axis_name(2)] = channel.defined() ? channel : Expr(c);
+            }
+        }
+    }
+
+    /// The reduction loops that compute_points leaves to us.
+    [[nodiscard]] Stmt reduced(const Stmt &body) const {
+        return definitions_.size() == 1 ? reduction_loops(last_, body) : body;
+    }
+
+    [[nodiscard]] Stmt over_rows(const Interval &rows, const Stmt &body) const {
+        return last_.is_pure_in(1) ? loop(name("row"), rows, body) : body;
+    }
+
+    /// For a scan along x or a scatter, whose points depend on each other, and for words of bits.
+    [[nodiscard]] Stmt scalar_row() const {
+        std::vector<Point> points;
+        add_points(points, variable("column"), variable("row"));
+        const auto [invariants, body] = compute_points(memory_, stage_, definitions_, points, {name("column")});
+        return with_lets(invariants, last_.is_pure_in(0) ? loop(name("column"), box_[0], body) : reduced(body));
+    }
+
+    Stmt interior_and_borders() {
+        const Interior interior = find_interior(definitions_);
+        const Interval inside = Interval::make_intersection(box_[0], interior.columns);
+        Span span{.definitions = interior.definitions, .units = {}, .period = period_of(interior.definitions), .flat = false};
+        span.flat = channels_ > 1 && is_channelwise(memory_, memory_[stage_.name], span.definitions);
+        const int samples = span.flat ? channels_ : 1;
+        const int wide = units_in(knobs_.lanes, span);
+        const int narrow = std::min(units_in(narrow_lanes, span), wide);
+
+        // Vectors take `count` whole periods from `start`, or nothing if not even a narrow one fits.
+        Bindings bindings;
+        const Expr start = name_it(bindings, name("start"), min(inside.min + span.period - 1, box_[0].max + 1) / span.period);
+        Expr count = (inside.max + 1) / span.period - start;
+        count = repeatable_ ? select(count * samples >= narrow, count, 0) : max(count, 0) / wide * wide;
+        count = name_it(bindings, name("count"), count);
+        span.units = Interval(start * samples, (start + count) * samples - 1);
+        const Expr left = name_it(bindings, name("left"), select(count > 0, start * span.period - box_[0].min, 0));
+
+        Stmt vectors;
+        const int tall = last_.is_pure_in(1) ? knobs_.rows : 1;
+        if (repeatable_ && (tall > 1 || narrow < wide)) {
+            const Expr tiles = name_it(bindings, name("tiles"), select(count * samples >= wide, max(extent(box_[1]), 0) / tall, 0));
+            const Expr row = box_[1].min + variable("row_of_register_tiles") * tall;
+            vectors = block({loop(name("row_of_register_tiles"), {0, tiles - 1}, vector_row(span, wide, row, tall)),
+                             over_rows({box_[1].min + tiles * tall, box_[1].max}, vector_row(span, narrow, variable("row"), 1))});
+        } else {
+            vectors = over_rows(box_[1], reduced(vector_row(span, wide, variable("row"), 1)));
+        }
+        // Borders go first: by the time that the next stage loads them in a vector, their stores are done.
+        return with_lets(bindings, block({borders(left, count * span.period), IfThenElse::make(count > 0, vectors)}));
+    }
+
+    /// How many units of the span one vector covers. A short period is unrolled, and a long one is in the lanes.
+    static int units_in(int lanes, const Span &span) {
+        return span.period > max_unrolled_period ? std::max(lanes / span.period, 1) : lanes;
+    }
+
+    /// Every column but the `skipped` ones that follow the first `left`.
+    [[nodiscard]] Stmt borders(const Expr &left, const Expr &skipped) const {
+        const Expr i = variable("border_column");
+        std::vector<Point> points;
+        add_points(points, variable("column"), variable("row"), variable("channel"));
+        auto [invariants, body] = compute_points(memory_, stage_, definitions_, points, {name("row"), name("channel")});
+        body = over_rows(box_[1], loop(name("channel"), {0, std::max(channels_, 1) - 1}, reduced(body)));
+        body = LetStmt::make(name("column"), box_[0].min + i + select(i < left, 0, skipped), with_lets(invariants, body));
+        return loop(name("border_column"), {0, extent(box_[0]) - skipped - 1}, body);
+    }
+
+    /// A register tile of `units` by `rows`, moved along the span. The last one overlaps the one before.
+    [[nodiscard]] Stmt vector_row(const Span &span, int units, const Expr &y, int rows) const {
+        const Expr unit = variable("at") + variable("lane");
+        const bool phase_in_lanes = span.period > max_unrolled_period;
+        std::vector<Point> points;
+        for (int row = 0; row < rows; ++row) {
+            if (span.flat) {
+                // The index of (x + dx, c) is that of (dx, x * channels + c).
+                add_points(points, 0, y + row, unit);
+                continue;
+            }
+            for (int phase = 0; phase < (phase_in_lanes ? 1 : span.period); ++phase) {
+                add_points(points, unit * span.period + (phase_in_lanes ? variable("phase") : phase), y + row);
+            }
+        }
+        auto [invariants, body] =
+            compute_points(memory_, stage_, span.definitions, points, {name("at"), name("lane"), name("phase")});
+        if (phase_in_lanes) {
+            body = loop(name("phase"), {0, span.period - 1}, body, ForType::Vectorized);
+        }
+        body = loop(name("lane"), {0, units - 1}, body, ForType::Vectorized);
+        const Expr at = min(span.units.min + variable("register_tile") * units, span.units.max + 1 - units);
+        body = loop(name("register_tile"), {0, (extent(span.units) - 1) / units}, LetStmt::make(name("at"), at, body));
+        return with_lets(invariants, body);
+    }
+
+    const Memory &memory_;
+    const Stage &stage_;
+    const std::vector<Definition> &definitions_;
+    const Definition &last_;
+    const Box &box_;
+    const StageKnobs &knobs_;
+    bool repeatable_;  ///< Whether computing a point twice does no harm.
+    int channels_ = 0; ///< The extent of dimension 2, where it is inside x.
+};
+
+} // namespace
+
+Stmt compute_rows(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions, const Box &box,
+                  const StageKnobs &knobs) {
+    return Rows(memory, stage, definitions, box, knobs).build();
+}
+
+Stmt compute_stage(const Memory &memory, const Stage &stage, const Region &region, const Interval &rows,
+                   const StageKnobs &knobs) {
+    std::vector<Stmt> code;
+    const std::size_t together = stage.is_pure() ? stage.definitions.size() : 1;
+    for (std::size_t i = 0; i < stage.definitions.size(); i += together) {
+        const auto first = stage.definitions.begin() + static_cast<std::ptrdiff_t>(i);
+        Box box = region.definitions[i + together - 1];
+        box[1] = rows;
+        code.push_back(compute_rows(memory, stage, {first, first + static_cast<std::ptrdiff_t>(together)}, box, knobs));
+    }
+    return block(code);
+}
+
+} // namespace tilewright::x86

@@ -1,0 +1,165 @@
+#include "schedules/x86/storage.h"
+
+#include "runtime/program.h"
+
+#include <fmt/format.h>
+
+namespace tilewright::x86 {
+namespace {
+
+using namespace ir;
+
+constexpr int cache_line = 64;
+
+Expr wide(const Expr &e) {
+    return cast<std::int64_t>(e);
+}
+
+/// Tells Halide that the buffer is aligned only to its samples.
+Parameter foreign(const Storage &storage) {
+    const Stage &stage = *storage.stage;
+    return stage.image >= 0 || stage.is_given() ? Parameter(stage.types[0], true, 1, stage.name) : Parameter();
+}
+
+int fixed_channels(const Box &box) {
+    const auto count = box.size() == 3 && is_const_zero(box[2].min) ? as_const_int(simplify(extent(box[2]))) : std::nullopt;
+    return is_interleaved(count.value_or(0)) ? static_cast<int>(count.value_or(0)) : 0;
+}
+
+void lay_out_given(Storage &storage) {
+    const Stage &stage = *storage.stage;
+    storage.channels = stage.dimensions == 3 && is_interleaved(stage.channels) ? stage.channels : 0;
+    storage.interleaved = storage.channels != 0;
+    for (int d = 0; d < stage.dimensions; ++d) {
+        storage.origin.push_back(given_box(stage)[d].min);
+        if (stage.kind == Stage::Kind::constant) {
+            storage.steps.push_back(wide(d < stage.data.dimensions() ? stage.data.dim(d).stride() : 0));
+        } else if (d == 0) {
+            storage.steps.push_back(wide(std::max(storage.channels, 1)));
+        } else if (d == 2 && storage.interleaved) {
+            storage.steps.push_back(wide(1));
+        } else {
+            storage.steps.push_back(Variable::make(Int(64), fmt::format("{}.step.{}", stage.name, d)));
+        }
+    }
+}
+
+} // namespace
+
+std::string Storage::buffer(int value) const {
+    return buffer_name(*stage, value);
+}
+
+Expr Storage::index(const Exprs &at) const {
+    // The part that varies along a row stays in 32 bits, where Halide finds the strides of vectors.
+    Expr column = at[0] * cast<int>(steps[0]);
+    Expr row = wide(row_mask.defined() ? at[1] & row_mask : at[1] - origin[1]) * steps[1] - wide(origin[0]) * steps[0];
+    for (std::size_t d = 2; d < at.size(); ++d) {
+        if (interleaved) {
+            column += at[d];
+        } else {
+            row += wide(at[d] - origin[d]) * steps[d];
+        }
+    }
+    return wide(column) + row;
+}
+
+Expr Storage::load(const Exprs &at, int value) const {
+    return ir::load(stage->types[value], buffer(value), index(at), foreign(*this));
+}
+
+Stmt Storage::store(const Expr &index, int value, const Expr &sample) const {
+    return ir::store(buffer(value), index, sample, foreign(*this));
+}
+
+Memory::Memory(const Plan &plan, const Regions &regions) {
+    // Channels stay together for consumers that treat them all alike, and otherwise go to planes.
+    std::set<std::string> planar;
+    for (auto stage = plan.graph.stages.rbegin(); stage != plan.graph.stages.rend(); ++stage) {
+        Storage &storage = storage_[stage->name];
+        storage.stage = &*stage;
+        if (stage->is_given() || stage->kind == Stage::Kind::output) {
+            lay_out_given(storage);
+        } else {
+            storage.channels = fixed_channels(regions.at(stage->name).stored);
+            storage.interleaved = storage.channels == 1 || (storage.channels != 0 && !planar.contains(stage->name));
+        }
+        for (const Definition &definition : stage->definitions) {
+            for (const Call *call : definition.reads()) {
+                if (!storage.interleaved || call->args.size() != 3 || !equal(call->args[2], axis(2))) {
+                    planar.insert(call->name);
+                }
+            }
+        }
+    }
+}
+
+std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, const Box &box, const Expr &ring_rows) {
+    Storage &storage = storage_.at(stage);
+    Bindings bindings;
+    const auto name = [&](const char *what, const Expr &value) {
+        return name_it(bindings, unique_name(fmt::format("{}.{}", stage, what)), simplify(value));
+    };
+    storage.origin.clear();
+    std::ranges::transform(box.bounds, std::back_inserter(storage.origin), &Interval::min);
+    if (ring_rows.defined()) {
+        // Columns that are multiples of a vector's length start cache lines.
+        storage.origin[0] = name("origin", box[0].min / cache_line * cache_line);
+        storage.row_mask = name("mask", ring_rows - 1);
+    }
+
+    const int pixel = storage.interleaved ? storage.channels : 1;
+    storage.steps.assign(box.size(), wide(1));
+    storage.steps[0] = wide(pixel);
+    // Rows are an odd number of cache lines, so that a column's samples fall into different sets of the cache.
+    const int line = cache_line / std::ranges::min(storage.stage->types, {}, &Type::bytes).bytes();
+    const Expr samples = max(box[0].max - storage.origin[0] + 1, 1) * pixel;
+    Expr size = name("pitch", wide(select(samples < line, samples, ((samples + line - 1) / line / 2 * 2 + 1) * line)));
+    for (std::size_t d = 2; d < box.size() && !storage.interleaved; ++d) {
+        storage.steps[d] = size;
+        size = name("pitch", size * max(extent(box[d]), 0));
+    }
+    storage.steps[1] = size;
+    size *= ring_rows.defined() ? ring_rows : max(extent(box[1]), 0);
+
+    std::vector<Stmt> checks;
+    for (int value = 0; const Type type : storage.stage->types) {
+        const Expr memory = name_it(bindings, storage.buffer(value++),
+                                    call_runtime(Handle(), "tw_rt1_allocate", {size * type.bytes()}));
+        checks.push_back(AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0, static_cast<int>(TW_OUT_OF_MEMORY)));
+    }
+    return [=](const Stmt &body) { return with_lets(bindings, block({block(checks), body})); };
+}
+
+Stmt Memory::release(const std::string &stage) const {
+    const Storage &storage = storage_.at(stage);
+    std::vector<Stmt> calls;
+    for (int value = 0; value < std::ssize(storage.stage->types); ++value) {
+        calls.push_back(
+            Evaluate::make(call_runtime(Int(32), "tw_rt1_release", {Variable::make(Handle(), storage.buffer(value))})));
+    }
+    return block(calls);
+}
+
+Expr Memory::flatten(const Expr &e) const {
+    return rewrite(e, [&](const Expr &node) {
+        const Call *call = as_read(node);
+        return call != nullptr ? storage_.at(call->name).load(call->args, call->value_index) : node;
+    });
+}
+
+Expr Memory::describe(const std::string &stage, int value, const Box &box) const {
+    const Storage &storage = storage_.at(stage);
+    constexpr auto word = [](std::size_t offset) { return offset / sizeof(std::int64_t); };
+    Exprs words(word(sizeof(runtime::Buffer)), wide(0));
+    words[word(offsetof(runtime::Buffer, data))] =
+        reinterpret<std::int64_t>(Variable::make(Handle(), storage.buffer(value))) +
+        storage.index(Exprs(box.size(), 0)) * storage.stage->types[value].bytes();
+    for (std::size_t d = 0; d < box.size(); ++d) {
+        words[word(offsetof(runtime::Buffer, extent)) + d] = wide(box[d].max + 1);
+        words[word(offsetof(runtime::Buffer, stride)) + d] = storage.steps[d];
+    }
+    return array_of(words);
+}
+
+} // namespace tilewright::x86

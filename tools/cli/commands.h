@@ -1,0 +1,48 @@
+// The commands of `tilewright`, with their options as the command line gave them. Each returns an exit status.
+#pragma once
+
+#include "compiler/formats.h"
+
+#include <filesystem>
+#include <map>
+
+namespace tilewright::cli {
+
+struct RunOptions {
+    std::string pipeline;
+    std::vector<std::filesystem::path> inputs;
+    std::filesystem::path output;
+    std::vector<std::string> further_inputs, further_outputs, settings; ///< Each is NAME=VALUE.
+    std::string suffix;
+    tw_target target = TW_CPU;
+    int threads = 0;
+};
+
+/// For commands that see the formats of images and no pixels.
+struct PortOptions {
+    std::string pipeline;
+    Format format;
+    std::vector<std::string> further_inputs, further_outputs;
+};
+
+struct CompileOptions : PortOptions {
+    std::string name;
+    std::vector<std::string> targets{"x86"};
+    std::filesystem::path folder;
+};
+
+struct ExplainOptions : PortOptions {
+    tw_target target = TW_CPU;
+    std::pair<int, int> size{1920, 1080};
+};
+
+int run(const RunOptions &options);
+int compile(const CompileOptions &options);
+int explain(const ExplainOptions &options);
+int list_operators();
+
+/// Splits each NAME=VALUE of an option, with the name in lower case. Throws UsageError for a name given twice.
+std::vector<std::pair<std::string, std::string>> named_values(const char *option, const std::vector<std::string> &words,
+                                                              bool needs_value);
+
+} // namespace tilewright::cli

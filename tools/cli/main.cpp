@@ -1,0 +1,98 @@
+#include "runtime/cpu.h"
+#include "runtime/names.h"
+#include "runtime/program.h"
+#include "tools/cli/commands.h"
+#include "tools/report_errors.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tilewright::cli {
+namespace {
+
+constexpr const char *pipeline_help = "Pipeline text, or the name of a .tw file";
+
+/// An option that takes one of `names`, from `first` on, and stores its index.
+template <typename Enum, std::size_t Count>
+CLI::Option *add_choice(CLI::App &command, const std::string &flag, Enum &value,
+                        const std::array<const char *, Count> &names, std::size_t first, const std::string &help) {
+    const auto store = [&](const std::string &word) {
+        value = static_cast<Enum>(std::ranges::find(names, word) - names.begin());
+    };
+    return command.add_option_function<std::string>(flag, store, help)
+        ->transform(CLI::IsMember(std::vector<std::string>(names.begin() + first, names.end()), CLI::ignore_case));
+}
+
+void add_repeated(CLI::App &command, const std::string &flag, std::vector<std::string> &words, const char *form,
+                  const std::string &help) {
+    command.add_option(flag, words, help)->type_name(form)->allow_extra_args(false);
+}
+
+CLI::Option *add_port_options(CLI::App &command, PortOptions &options, const std::string &channels_default) {
+    command.add_option("PIPELINE", options.pipeline, pipeline_help)->required();
+    command.add_option("--channels", options.format.channels, "The input's channels (default: " + channels_default + ")")
+        ->check(CLI::Range(1, runtime::max_channels));
+    add_repeated(command, "--in", options.further_inputs, "NAME[=FORMAT]",
+                 "A further input: like the first, or as in mask=u8x1, or like a picture file");
+    add_repeated(command, "--out", options.further_outputs, "NAME", "A named value to give as a further output");
+    return add_choice(command, "--type", options.format.type, type_names, TW_U8, "The input's sample type");
+}
+
+int dispatch(int argc, char **argv) {
+    CLI::App app("Compiles image pipelines, and runs them.", "tilewright");
+    app.set_version_flag("--version", TILEWRIGHT_VERSION);
+    app.require_subcommand(1);
+    int status = 0;
+
+    RunOptions running;
+    CLI::App *command = app.add_subcommand("run", "Run a pipeline on picture files");
+    command->add_option("PIPELINE", running.pipeline, pipeline_help)->required();
+    command->add_option("INPUT", running.inputs, "Picture files; several are a batch")->required();
+    command->add_option("-o,--output", running.output, "The result's file, or a batch's folder")->required();
+    add_repeated(*command, "--in", running.further_inputs, "NAME=FILE", "Bind a further input");
+    add_repeated(*command, "--out", running.further_outputs, "NAME=FILE", "Write a named value; for a batch, to a folder");
+    add_repeated(*command, "--set", running.settings, "NAME=VALUE", "Give $NAME its value");
+    command->add_option("--format", running.suffix, "The format of a batch's files, such as png (default: a lossless one)");
+    add_choice(*command, "--target", running.target, target_names, 0, "Where to run (default: cpu)");
+    command->add_option("--threads", running.threads, "Threads (default: all that this process may use)")
+        ->check(CLI::Range(0, runtime::max_threads));
+    command->callback([&] { status = run(running); });
+
+    CompileOptions compiling;
+    command = app.add_subcommand("compile", "Write a static library and its C header");
+    add_port_options(*command, compiling, "any")->required();
+    command->add_option("--name", compiling.name, "The name of the library and of its function")->required();
+    command->add_option("--target", compiling.targets, "Back ends, with commas between (default: x86)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->transform(CLI::IsMember({"x86", "cuda", "spu"}, CLI::ignore_case));
+    command->add_option("-o,--output", compiling.folder, "The folder to write to")->required();
+    command->callback([&] { status = compile(compiling); });
+
+    ExplainOptions explaining;
+    explaining.format.channels = 1;
+    command = app.add_subcommand("explain", "Show the fused groups, the loop nest and the memory needed");
+    add_port_options(*command, explaining, "1");
+    add_choice(*command, "--target", explaining.target, target_names, 0, "The target (default: cpu)")
+        ->transform(CLI::Transformer({{"x86", "cpu"}}).description(""));
+    command->add_option("--size", explaining.size, "The size to give memory for (default: 1920x1080)")
+        ->delimiter('x')
+        ->type_name("WxH")
+        ->check(CLI::Range(1, runtime::max_extent).description(""));
+    command->callback([&] { status = explain(explaining); });
+
+    app.add_subcommand("ops", "List the operators")->callback([&] { status = list_operators(); });
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError &error) {
+        return app.exit(error) == 0 ? 0 : 2;
+    }
+    return status;
+}
+
+} // namespace
+} // namespace tilewright::cli
+
+int main(int argc, char **argv) {
+    return tilewright::report_errors([&] { return tilewright::cli::dispatch(argc, argv); });
+}

@@ -1,0 +1,37 @@
+#include "compiler/text/functions.h"
+#include "generators/args.h"
+#include "generators/operators.h"
+#include "tools/cli/commands.h"
+
+#include <fmt/format.h>
+
+namespace tilewright::cli {
+namespace {
+
+std::string with_default(const OperatorEntry::Parameter &parameter) {
+    if (parameter.required) {
+        return parameter.name;
+    }
+    const auto choices = parameter.domain.choices;
+    return choices.empty() ? fmt::format("{}={}", parameter.name, parameter.default_value)
+                           : fmt::format("{}={}", parameter.name, choices[static_cast<std::size_t>(parameter.default_value)]);
+}
+
+} // namespace
+
+int list_operators() {
+    for (const OperatorEntry &op : operators()) {
+        std::vector<std::string> parameters;
+        std::ranges::transform(op.parameters, std::back_inserter(parameters), with_default);
+        fmt::print("{}({})\n    {}\n    OpenCV: {}. Float tolerance: {} of full scale.\n", op.info.name,
+                   fmt::join(parameters, ", "), op.info.summary, op.info.opencv, op.info.float_tolerance);
+        for (const auto &parameter : op.parameters) {
+            fmt::print("    {:<13} {}: {}.\n", parameter.name, parameter.help, describe(parameter.domain));
+        }
+        fmt::print("\n");
+    }
+    fmt::print("Functions: {}\n", fmt::join(text::function_names(), " "));
+    return 0;
+}
+
+} // namespace tilewright::cli

@@ -1,0 +1,28 @@
+#include "tools/report_errors.h"
+
+#include "generators/error.h"
+
+#include <Halide.h>
+#include <iostream>
+
+namespace tilewright {
+
+int report_errors(const std::function<int()> &job) {
+    const auto report = [](const char *message, int status) {
+        std::cerr << "tilewright: " << message << '\n';
+        return status;
+    };
+    try {
+        return job();
+    } catch (const UsageError &error) {
+        return report(error.what(), 2);
+    } catch (const std::bad_alloc &) {
+        return report("out of memory", 1);
+    } catch (const std::exception &error) {
+        return report(error.what(), 1);
+    } catch (const Halide::Error &error) {
+        return report(error.what(), 1);
+    }
+}
+
+} // namespace tilewright
