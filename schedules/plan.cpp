@@ -139,7 +139,8 @@ std::vector<const Stage *> Plan::stages_of(const Group &group) const {
     return stages;
 }
 
-Plan make_plan(Graph graph, const Placements &placements) {
+Plan make_plan(Graph graph, const Placements &placements0) { auto placements = placements0; // HACK
+    if (const char *h = getenv("TW_K")) for (auto w : split_string(h, " ")) { auto p = split_string(w, ","); if (p.size() == 2) placements[p[0]] = Placement(stoi(p[1])); } // HACK
     Plan plan{.graph = std::move(graph), .groups = {}, .inlined = {}};
     plan.inlined = inline_stages(plan.graph, placements);
     plan.groups = Grouper(plan.graph, placements).run();

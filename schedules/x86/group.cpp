@@ -17,6 +17,8 @@ constexpr int tall_strip = 128;
 /// Tiles start at multiples of this, so that their vectors start cache lines.
 constexpr int column_alignment = 64;
 
+constexpr int beyond_any_row = 1 << 30;
+
 Expr divide_up(const Expr &a, const Expr &b) {
     return (a + b - 1) / b;
 }
@@ -130,7 +132,7 @@ public:
                 continue;
             }
             const std::string state = state_of(*stage);
-            start.push_back(block({store(state, tallest, 1), store(state, held_first, Int(32).max()), store(state, held_last, 0)}));
+            start.push_back(block({store(state, tallest, 1), store(state, held_first, beyond_any_row), store(state, held_last, 0)}));
             measure.push_back(store(state, tallest, max(load(Int(32), state, tallest), extent(needed))));
             const Expr ring = 1 << (32 - count_leading_zeros(load(Int(32), state, tallest) - 1));
             allocations.push_back(memory_.allocate(stage->name, tile_.at(stage->name).stored, ring));

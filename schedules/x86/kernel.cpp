@@ -31,7 +31,9 @@ Stmt vectorise(Stmt s) {
     s = common_subexpression_elimination(s);
     s = simplify(flatten_nested_ramps(s));
     s = hoist_loop_invariant_values(s);
-    return find_intrinsics(s);
+    s = find_intrinsics(s);
+    if (getenv("TW_DUMP")) std::cerr << s; // HACK
+    return s;
 }
 
 /// Sends Halide's parallel loops to our pool.

@@ -86,6 +86,7 @@ Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set) {
             knobs.stages.try_emplace(stage->name, default_knobs(*stage, vector_bytes(instruction_set)));
         }
     }
+    if (const char *h = getenv("TW_K")) for (auto w : split_string(h, " ")) { auto p = split_string(w, ","); if (p.size() < 3) continue; if (p[0][0] == '@') knobs.groups[p[0].substr(1)] = {stoi(p[1]), stoi(p[2])}; else knobs.stages[p[0]] = {stoi(p[1]), stoi(p[2])}; } // HACK
     return knobs;
 }
 
