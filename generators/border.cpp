@@ -30,9 +30,9 @@ Expr fold(const Expr &at, const Expr &size, const Expr &mode, const Expr &reach)
     const auto mirror = [&](int repeats_edge) {
         const Expr period = max((2 * last) + (2 * repeats_edge), 1);
         const Expr once = select(at < 0, -at, period - at) - repeats_edge;
-        const Expr phase = at % period;
+        const Expr turn = period - repeats_edge;
         // One reflection is enough unless the kernel is wider than the image, and needs no division.
-        return select(inside(once, size), likely(once), min(phase, period - repeats_edge - phase));
+        return select(inside(once, size), likely(once), (turn - cast<int>(abs((2 * (at % period)) - turn))) / 2);
     };
     const Expr outside = clamp(by_mode(mirror(0), mirror(1), at % size, nearest), low, high);
     return unsafe_promise_clamped(select(inside(at, size), likely(at), outside), low, high);
@@ -52,11 +52,8 @@ Func extend(const Image &image, const Border &border, const Expr &reach_x, const
         Expr value = Internal::Call::make(image.func.function(), {column, row, c}, i);
         if (fixed(constant) != 0) {
             const Expr fill = saturate(value.type(), border.value);
-            if (!unmoved(reach_y)) {
-                value = select(inside(y, image.height) || !constant, value, fill);
-            }
-            if (!unmoved(reach_x)) {
-                value = select(inside(x, image.width), likely(value), select(constant, fill, value));
+            for (const auto &[at, size, reach] : {std::tuple{y, image.height, reach_y}, {x, image.width, reach_x}}) {
+                value = unmoved(reach) ? value : select(inside(at, size), likely(value), select(constant, fill, value));
             }
         }
         values.push_back(value);

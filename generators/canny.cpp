@@ -15,9 +15,6 @@ using namespace vars;
 
 constexpr int word_bits = 32;
 
-/// Which two neighbours lie along the gradient.
-enum Sector : std::uint8_t { horizontal, vertical, falling, rising };
-
 struct Gradient {
     Expr dx, dy, magnitude;
 
@@ -64,34 +61,28 @@ Gradient steepest(const Func &gradient, const Expr &channels) {
     return Gradient(running(x, y));
 }
 
-Expr sector_of(const Gradient &gradient, Type type) {
-    // OpenCV compares with tan(22.5) = 13573 / 2^15 and tan(67.5) = tan(22.5) + 2. Neither product is ever a
-    // whole number, so their floors decide.
-    const Type narrow = gradient.dx.type();
-    const Expr across = abs(gradient.dx);
-    const Expr down = cast(narrow, abs(gradient.dy));
-    const Expr tangent =
-        narrow.is_float()
-            ? across * (13573.F / 32768)
-            : cast(narrow, mul_shift_right(across, cast(across.type(), 13573 << (narrow.bits() - 15)), narrow.bits()));
-    const Expr opposed = narrow.is_float() ? (gradient.dx < 0) != (gradient.dy < 0) : (gradient.dx ^ gradient.dy) < 0;
-    const auto code = [&](Sector sector) { return cast(type, static_cast<int>(sector)); };
-    return select(down <= tangent, code(horizontal), down - (2 * cast(narrow, across)) > tangent, code(vertical),
-                  opposed, code(rising), code(falling));
-}
-
 /// Floats from 0 up are in the same order as their bits, so suppression can work on integers alone.
 Expr as_ordinal(const Expr &magnitude) {
     return magnitude.type().is_float() ? reinterpret<std::int32_t>(magnitude) : magnitude;
 }
 
-/// What a pixel's magnitude must exceed to be a peak. It may equal the neighbour to its right or below it.
+/// What a pixel's magnitude must exceed to be a peak: its two neighbours along the gradient, except that it may
+/// equal the one to its right or below it.
 Expr rival(const Func &field, const Expr &column) {
-    const auto at = [&](int dx, int dy) -> Expr { return field(column + dx, y + dy, 0)[0]; };
-    const Expr sector = field(column, y, 0)[1];
-    return select(sector == static_cast<int>(horizontal), max(at(-1, 0), at(1, 0) - 1),
-                  sector == static_cast<int>(vertical), max(at(0, -1), at(0, 1) - 1),
-                  sector == static_cast<int>(falling), max(at(-1, -1), at(1, 1)), max(at(1, -1), at(-1, 1)));
+    const auto at = [&](int dx, int dy) { return Gradient(field(column + dx, y + dy, 0)).magnitude; };
+    const auto [dx, dy, magnitude] = Gradient(field(column, y, 0));
+    // OpenCV compares with tan(22.5) = 13573 / 2^15 and tan(67.5) = tan(22.5) + 2. Neither product is ever a
+    // whole number, so their floors decide.
+    const Type type = dx.type();
+    const Expr across = abs(dx);
+    const Expr down = cast(type, abs(dy));
+    const Expr tangent =
+        type.is_float() ? across * (13573.F / 32768)
+                        : cast(type, mul_shift_right(across, cast(across.type(), 13573 << (type.bits() - 15)), type.bits()));
+    const Expr opposed = type.is_float() ? (dx < 0) != (dy < 0) : (dx ^ dy) < 0;
+    return select(down <= tangent, max(at(-1, 0), at(1, 0) - 1),
+                  down - (2 * cast(type, across)) > tangent, max(at(0, -1), at(0, 1) - 1),
+                  opposed, max(at(1, -1), at(-1, 1)), max(at(-1, -1), at(1, 1)));
 }
 
 } // namespace
@@ -104,10 +95,9 @@ Image define(const Image &input, const Args<Canny> &args) {
     const Expr aperture = args[&Canny::aperture];
     const Expr l2 = args[&Canny::l2];
     const Gradient gradient = steepest(gradients(input, aperture, l2), input.channels);
-    const Expr ordinal = as_ordinal(gradient.magnitude);
-    Func polar("canny_polar");
-    polar(x, y, c) = {ordinal, sector_of(gradient, ordinal.type())};
-    const Func field = extend(input.with(polar), {.mode = static_cast<int>(TW_CONSTANT)}, 1, 1, "canny_field");
+    Func chosen("canny_chosen");
+    chosen(x, y, c) = {gradient.dx, gradient.dy, as_ordinal(gradient.magnitude)};
+    const Func field = extend(input.with(chosen), {.mode = static_cast<int>(TW_CONSTANT)}, 1, 1, "canny_field");
 
     const auto level = [&](const Expr &threshold) {
         // A peak's magnitude is above 0 in any case.
@@ -122,14 +112,14 @@ Image define(const Image &input, const Args<Canny> &args) {
     // A row's last word is computed flush with the image's edge and then shifted into place.
     const Expr start = max(min(x * word_bits, input.width - word_bits), 0);
     const RDom bit(0, word_bits);
-    const Expr magnitude = field(start + bit, y, 0)[0];
-    const Expr peak = magnitude > rival(field, start + bit);
+    const Expr magnitude = Gradient(field(start + bit, y, 0)).magnitude;
+    const Expr weak = magnitude > low && magnitude > rival(field, start + bit);
     Func words("canny_peaks");
     words(x, y) = {cast<std::uint32_t>(0), cast<std::uint32_t>(0)};
     const auto with_bit = [&](int index, const Expr &set) {
         return words(x, y)[index] | (cast<std::uint32_t>(set) << cast<std::uint32_t>(bit));
     };
-    words(x, y) = {with_bit(0, peak && magnitude > high), with_bit(1, peak && magnitude > low)};
+    words(x, y) = {with_bit(0, weak && magnitude > high), with_bit(1, weak)};
     Func planes("canny_planes");
     const Expr overlap = cast<std::uint32_t>((x * word_bits) - start);
     planes(x, y) = {words(x, y)[0] >> overlap, words(x, y)[1] >> overlap};

@@ -64,7 +64,7 @@ typedef struct tw_context {
     int32_t device; /**< For TW_CUDA: the device's ordinal. */
     void *stream;   /**< For TW_CUDA: the stream. */
 
-    void *scratch;         /**< Working memory. What does not fit in it comes from malloc. */
+    void *scratch;         /**< Working memory; what does not fit comes from malloc. Null: the thread's own. */
     size_t scratch_size;   /**< Its size in bytes. */
     size_t scratch_needed; /**< Set by the call: the working memory that it used. */
 

@@ -4,8 +4,25 @@
 #include <memory>
 #include <mutex>
 #include <new>
+#include <pthread.h>
 
 namespace tilewright::runtime {
+namespace {
+
+pthread_key_t kept_key;
+
+[[gnu::constructor(101)]] void create_kept_key() {
+    pthread_key_create(&kept_key, std::free);
+}
+
+} // namespace
+
+Scratch::Scratch(void *memory, std::size_t size) : keeps_(memory == nullptr), spare_(memory), spare_size_(keeps_ ? 0 : size) {
+    if (keeps_ && (kept_ = static_cast<Block *>(pthread_getspecific(kept_key))) != nullptr) {
+        spare_ = kept_ + 1;
+        spare_size_ = kept_->size;
+    }
+}
 
 Scratch::~Scratch() {
     while (blocks_ != nullptr) {
@@ -13,11 +30,19 @@ Scratch::~Scratch() {
         blocks_ = blocks_->next;
         std::free(memory);
     }
+    if (keeps_ && needed() > (kept_ != nullptr ? kept_->size : 0) && needed() <= most_kept) {
+        std::free(kept_);
+        kept_ = static_cast<Block *>(std::malloc(sizeof(Block) + needed()));
+        if (kept_ != nullptr) {
+            kept_->size = needed();
+        }
+        pthread_setspecific(kept_key, kept_);
+    }
 }
 
 void *Scratch::allocate(std::size_t bytes) {
     bytes = (bytes + alignment - 1) / alignment * alignment;
-    const std::size_t whole = sizeof(Block) + bytes;
+    const std::size_t whole = alignment + bytes;
     const std::scoped_lock guard(lock_);
 
     Block *best = nullptr;
@@ -37,7 +62,6 @@ void *Scratch::allocate(std::size_t bytes) {
         spare_ = static_cast<char *>(spare_) + whole;
         spare_size_ -= whole;
     } else {
-        // aligned_alloc would split the chunk, which keeps glibc from reusing it for the next call.
         std::size_t space = whole + alignment;
         place = from_malloc = std::malloc(space);
         if (place == nullptr) {
@@ -46,7 +70,8 @@ void *Scratch::allocate(std::size_t bytes) {
         std::align(alignment, whole, place, space);
     }
     used_ += whole;
-    blocks_ = new (place) Block{.next = blocks_, .from_malloc = from_malloc, .size = bytes, .in_use = true};
+    // A block's header ends where its aligned memory starts.
+    blocks_ = new (static_cast<char *>(place) + alignment - sizeof(Block)) Block{.next = blocks_, .from_malloc = from_malloc, .size = bytes, .in_use = true};
     return blocks_ + 1;
 }
 

@@ -11,8 +11,11 @@ class Scratch {
 public:
     static constexpr std::size_t alignment = 64;
 
-    /// Draws on the caller's `memory` first, then on malloc.
-    Scratch(void *memory, std::size_t size) : spare_(memory), spare_size_(memory != nullptr ? size : 0) {}
+    /// A thread keeps up to this much between calls: fresh pages would cost more than most pipelines do.
+    static constexpr std::size_t most_kept = std::size_t{128} << 20;
+
+    /// Draws first on the caller's `memory`, or if that is null on what this thread keeps, and then on malloc.
+    Scratch(void *memory, std::size_t size);
     Scratch(const Scratch &) = delete;
     Scratch &operator=(const Scratch &) = delete;
     ~Scratch();
@@ -26,7 +29,7 @@ public:
     [[nodiscard]] std::size_t needed() const { return used_ == 0 ? 0 : used_ + alignment; }
 
 private:
-    struct alignas(alignment) Block {
+    struct Block {
         Block *next;
         void *from_malloc;
         std::size_t size;
@@ -35,6 +38,8 @@ private:
 
     SpinLock lock_;
     Block *blocks_ = nullptr;
+    Block *kept_ = nullptr;
+    bool keeps_;
     void *spare_;
     std::size_t spare_size_;
     std::size_t used_ = 0;

@@ -10,6 +10,11 @@ using namespace ir;
 /// Past this much work in one loop body, registers spill and the compiler slows down.
 constexpr double max_body_work = 1200;
 
+/// A stencil with more taps than this reads its border from a padded copy.
+constexpr std::size_t max_border_sites = 5;
+/// What a store costs, in other instructions: its line is seldom in the nearest cache.
+constexpr double store_cost = 8;
+
 struct Consumer {
     Stage *stage;
     Region region;
@@ -20,7 +25,7 @@ struct Uses {
     std::vector<Consumer *> consumers;
     double evaluations = 0; ///< If it were inlined.
     double largest_body = 0;
-    bool shifts_columns = false; ///< Some definition reads it at several columns.
+    bool wide_stencil = false; ///< Some definition reads it at many places along x.
     bool by_irregular = false;
     Boxes needs;
 };
@@ -38,10 +43,10 @@ Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stag
                 if (call->name == stage.name) {
                     sites.emplace_back(call);
                     const Expr &column = call->args[0];
-                    uses.shifts_columns |= !graph_equal(column, sites[0].as<Call>()->args[0]) ||
-                                           std::ranges::any_of(definition.reduction, [&](const auto &variable) {
-                                               return ir::uses(column, variable.var);
-                                           });
+                    uses.wide_stencil |= (sites.size() > max_border_sites && !graph_equal(column, sites[0].as<Call>()->args[0])) ||
+                                         std::ranges::any_of(definition.reduction, [&](const auto &variable) {
+                                             return ir::uses(column, variable.var);
+                                         });
                 }
             }
             if (!sites.empty()) {
@@ -74,11 +79,11 @@ bool is_worth_inlining(const Stage &stage, const Uses &uses, double points) {
     const double work = work_of(definition);
     const double reuse = uses.evaluations / points;
     // A border inside a stencil would send a whole kernel's width of columns down the slow path.
-    if (uses.shifts_columns && has_border_in_x(definition)) {
+    if (uses.wide_stencil && has_border_in_x(definition)) {
         return false;
     }
     const bool is_copy = work <= bytes;
-    const double stored = work + (2 * bytes) + (reuse * bytes);
+    const double stored = work + (store_cost * bytes) + (reuse * bytes);
     return is_copy || (reuse * work <= stored && uses.largest_body <= max_body_work);
 }
 

@@ -29,7 +29,9 @@ Expr without_tags(const Expr &e) {
 
 class Finder {
 public:
-    Interval columns = Interval::everything();
+    explicit Finder(int dimension) : axis_(axis_name(dimension)) {}
+
+    Interval range = Interval::everything();
 
     Definition specialise(const Definition &definition) {
         Scope<Interval> reduction;
@@ -64,7 +66,7 @@ private:
 
     Expr specialise_select(const Select &choice) {
         const bool first = is_likely(choice.true_value);
-        if (first == is_likely(choice.false_value) || !uses(choice.condition, axis_name(0))) {
+        if (first == is_likely(choice.false_value) || !uses(choice.condition, axis_)) {
             return {};
         }
         const Expr rest = assume(specialise(choice.condition), first);
@@ -89,7 +91,7 @@ private:
         return is_likely(a) && !is_likely(b) && is_const_one(assume(wins(a, b), true)) ? a : Node::make(a, b);
     }
 
-    /// Narrows the columns to make `condition` equal `wanted`, and gives the part of it that x cannot settle.
+    /// Narrows the range to make `condition` equal `wanted`, and gives the part of it that the axis cannot settle.
     Expr assume(const Expr &condition, bool wanted) {
         const auto both = [&](const Expr &a, const Expr &b) {
             const Expr left = assume(a, wanted);
@@ -102,38 +104,59 @@ private:
         if (const auto *any = condition.as<Or>(); any != nullptr && !wanted) {
             return both(any->a, any->b);
         }
-        if (!uses(condition, axis_name(0)) || beyond_x_(condition)) {
+        if (!uses(condition, axis_) || uses_more_(condition)) {
             return condition;
         }
         const Expr goal = simplify(common_subexpression_elimination(without_tags(wanted ? condition : !condition)));
-        const Interval range = solve_for_inner_interval(and_condition_over_domain(goal, *reduction_), axis_name(0));
-        if (range.is_empty()) {
+        const Interval solved = solve_for_inner_interval(and_condition_over_domain(goal, *reduction_), axis_);
+        if (solved.is_empty()) {
             return condition;
         }
-        columns = Interval::make_intersection(columns, range);
-        columns = Interval(simplify(columns.min), simplify(columns.max));
+        range = Interval::make_intersection(range, solved);
+        range = Interval(simplify(range.min), simplify(range.max));
         return make_bool(wanted);
     }
 
+    std::string axis_;
     const Scope<Interval> *reduction_ = nullptr;
     std::map<Expr, Expr, ExprCompare> done_;
-    Contains beyond_x_{[](const Expr &node) {
+    Contains uses_more_{[this](const Expr &node) {
         const auto *variable = node.as<Variable>();
         return as_read(node) != nullptr ||
-               (variable != nullptr && starts_with(variable->name, "axis.") && variable->name != axis_name(0));
+               (variable != nullptr && starts_with(variable->name, "axis.") && variable->name != axis_);
     }};
 };
 
 } // namespace
 
-Interior find_interior(const std::vector<Definition> &definitions) {
-    Finder finder;
+Interior find_interior(const std::vector<Definition> &definitions, int dimension) {
+    Finder finder(dimension);
     Interior interior;
     for (const Definition &definition : definitions) {
         interior.definitions.push_back(finder.specialise(definition));
     }
-    interior.columns = finder.columns;
+    interior.range = finder.range;
     return interior;
+}
+
+std::vector<Definition> split_at_likely_choice(const Definition &definition) {
+    const auto *first = definition.values[0].as<Select>();
+    if (first == nullptr || !is_likely(first->true_value) || !is_const_one(definition.predicate) ||
+        Contains([](const Expr &node) { return as_read(node) != nullptr; })(first->condition)) {
+        return {definition};
+    }
+    std::vector sides{definition, definition};
+    sides[0].predicate = first->condition;
+    sides[1].predicate = !first->condition;
+    for (std::size_t i = 0; i < definition.values.size(); ++i) {
+        const auto *choice = definition.values[i].as<Select>();
+        if (choice == nullptr || !graph_equal(choice->condition, first->condition)) {
+            return {definition};
+        }
+        sides[0].values[i] = choice->true_value;
+        sides[1].values[i] = choice->false_value;
+    }
+    return sides;
 }
 
 Expr resolve_hints(const Expr &e) {

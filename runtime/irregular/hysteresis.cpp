@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <immintrin.h>
 
 namespace tilewright::runtime {
 namespace {
@@ -15,10 +16,24 @@ namespace {
 using Word = std::uint64_t;
 using Index = std::int64_t;
 
-template <int Lanes>
-struct VectorOf {
-    using Type [[gnu::vector_size(Lanes * sizeof(Word)), gnu::aligned(sizeof(Word)), gnu::may_alias]] = Word;
-};
+// Vectors go by reference, since their calling convention differs between the instruction sets. Each set's
+// entry point has all that it calls flattened into it.
+using Words2 [[gnu::vector_size(16)]] = Word;
+using Words4 [[gnu::vector_size(32)]] = Word;
+using Words8 [[gnu::vector_size(64)]] = Word;
+
+bool any(const Word &bits) {
+    return bits != 0;
+}
+bool any(const Words2 &bits) {
+    return (bits[0] | bits[1]) != 0;
+}
+[[gnu::target("avx2")]] bool any(const Words4 &bits) {
+    return _mm256_testz_si256(reinterpret_cast<__m256i>(bits), reinterpret_cast<__m256i>(bits)) == 0;
+}
+[[gnu::target("avx512f")]] bool any(const Words8 &bits) {
+    return _mm512_test_epi64_mask(reinterpret_cast<__m512i>(bits), reinterpret_cast<__m512i>(bits)) != 0;
+}
 
 /// Two planes, each one long string of bits. Every row ends in at least one zero and a zero row lies above and
 /// below the image, so that the neighbours of any word can be read with no test.
@@ -31,58 +46,57 @@ struct Planes {
 };
 
 /// Grows the edges within the words from `begin` up to `end`, and reads one row beyond them.
-template <int Lanes>
+template <typename Vector>
 class Grower {
 public:
-    [[gnu::always_inline]] Grower(const Planes &planes, Index begin, Index end)
+    Grower(const Planes &planes, Index begin, Index end)
         : p_(planes), begin_(begin), end_(end), top_(planes.stack + begin) {}
 
-    [[gnu::always_inline]] void sweep_down_and_up() {
-        for (Index i = begin_; i + Lanes <= end_; i += Lanes) {
-            sweep<1>(i);
-        }
-        for (Index i = end_ - Lanes; i >= begin_; i -= Lanes) {
-            sweep<-1>(i);
+    /// Sweeps down and up, for as long as that gains pixels in enough places to be quicker than the flood.
+    void sweep() {
+        constexpr int most_sweeps = 6;
+        const Index vectors = (end_ - begin_) / lanes;
+        Index gains = vectors;
+        for (int pass = 0; pass < most_sweeps && gains * 8 > vectors; ++pass) {
+            const Index direction = pass % 2 == 0 ? 1 : -1;
+            Index i = direction > 0 ? begin_ : end_ - lanes;
+            gains = 0;
+            for (Index left = vectors; left > 0; --left, i += direction * lanes) {
+                gains += grow_from_row(i, i - (direction * p_.pitch)) ? 1 : 0;
+            }
         }
     }
 
     /// Floods from every word, from `first` up to `last`, that has a weak pixel beside an edge.
-    [[gnu::always_inline]] void flood_from(Index first, Index last) {
+    void flood_from(Index first, Index last) {
         Index i = first;
-        for (; i + Lanes <= last; i += Lanes) {
-            Vector seeds;
-            find_seeds(i, seeds);
-            Word any = 0;
-            for (int lane = 0; lane < Lanes; ++lane) {
-                any |= seeds[lane];
-            }
-            if (any != 0) {
-                for (int lane = 0; lane < Lanes; ++lane) {
+        for (Vector seeds; i + lanes <= last; i += lanes) {
+            if (find_seeds(i, seeds)) {
+                for (int lane = 0; lane < lanes; ++lane) {
                     grow(i + lane, seeds[lane]);
                 }
                 drain();
             }
         }
-        for (; i < last; ++i) {
-            Word seeds = 0;
-            find_seeds(i, seeds);
-            grow(i, seeds);
-            drain();
+        for (Word seeds = 0; i < last; ++i) {
+            if (find_seeds(i, seeds)) {
+                grow(i, seeds);
+                drain();
+            }
         }
     }
 
 private:
-    using Vector = VectorOf<Lanes>::Type;
+    static constexpr int lanes = sizeof(Vector) / sizeof(Word);
 
-    // Vectors go by reference: their calling convention differs between the instruction sets.
     template <typename T>
-    [[gnu::always_inline]] static void load(T &value, const Word *from) {
+    static void load(T &value, const Word *from) {
         std::memcpy(&value, from, sizeof value);
     }
 
     /// Adds the pixels that are at or beside an edge in the words at `i`.
     template <typename T>
-    [[gnu::always_inline]] void add_row(Index i, T &near) const {
+    void add_row(Index i, T &near) const {
         T left;
         T middle;
         T right;
@@ -93,7 +107,7 @@ private:
     }
 
     template <typename T>
-    [[gnu::always_inline]] void find_seeds(Index i, T &seeds) const {
+    bool find_seeds(Index i, T &seeds) const {
         T near{};
         add_row(i - p_.pitch, near);
         add_row(i, near);
@@ -102,12 +116,13 @@ private:
         load(edges, p_.edges + i);
         load(seeds, p_.weak + i);
         seeds &= near & ~edges;
+        return any(seeds);
     }
 
     /// Extends `bits` along the runs of `weak` that hold them: upwards by a carry, to the end of the run, and
     /// downwards by doubling, for up to 2^Steps - 1 places.
     template <int Steps, typename T>
-    [[gnu::always_inline]] static void fill_runs(T &bits, const T &weak) {
+    static void fill_runs(T &bits, const T &weak) {
         bits |= ((weak + bits) ^ weak) & weak;
         T run = weak;
 #pragma GCC unroll 6
@@ -117,19 +132,24 @@ private:
         }
     }
 
-    template <int Direction>
-    [[gnu::always_inline]] void sweep(Index i) {
-        Vector bits;
+    /// Whether the words at `i` gained anything. If not they are left alone, so the next row need not wait.
+    bool grow_from_row(Index i, Index row) {
+        Vector edges;
         Vector weak;
-        load(bits, p_.edges + i);
+        load(edges, p_.edges + i);
         load(weak, p_.weak + i);
-        add_row(i - (Direction * p_.pitch), bits);
+        Vector bits = edges | edges << 1 | edges >> 1;
+        add_row(row, bits);
         bits &= weak;
+        if (!any(bits ^ edges)) {
+            return false;
+        }
         fill_runs<3>(bits, weak);
         std::memcpy(p_.edges + i, &bits, sizeof bits);
+        return true;
     }
 
-    [[gnu::always_inline]] void grow(Index i, Word near) {
+    void grow(Index i, Word near) {
         if (i < begin_ || i >= end_) {
             return;
         }
@@ -146,7 +166,7 @@ private:
         }
     }
 
-    [[gnu::always_inline]] void drain() {
+    void drain() {
         while (top_ != p_.stack + begin_) {
             const Index i = *--top_;
             p_.stacked[i] = false;
@@ -206,7 +226,6 @@ private:
     static constexpr Index min_band_rows = 16;
     /// Rows that no band writes. With two, no band even reads a word of another's.
     static constexpr Index seam_rows = 2;
-    static constexpr int sweeps = 2;
 
     [[nodiscard]] Index first_row(Index band) const { return rows_ * band / bands_; }
 
@@ -226,20 +245,18 @@ private:
         std::fill(planes_.stacked + (first * planes_.pitch), planes_.stacked + (last * planes_.pitch), false);
     }
 
-    template <int Lanes>
-    [[gnu::always_inline]] void settle(Index band) const {
+    template <typename Vector>
+    void settle(Index band) const {
         const Index first = first_row(band);
         const Index last = band + 1 == bands_ ? rows_ : first_row(band + 1) - seam_rows;
         copy_in(first, last);
-        Grower<Lanes> grower(planes_, first * planes_.pitch, last * planes_.pitch);
-        for (int i = 0; i < sweeps; ++i) {
-            grower.sweep_down_and_up();
-        }
+        Grower<Vector> grower(planes_, first * planes_.pitch, last * planes_.pitch);
+        grower.sweep();
         grower.flood_from(first * planes_.pitch, last * planes_.pitch);
     }
 
-    [[gnu::target("avx512f,bmi,bmi2")]] void settle_avx512(Index band) const { settle<8>(band); }
-    [[gnu::target("avx2,bmi,bmi2")]] void settle_avx2(Index band) const { settle<4>(band); }
+    [[gnu::target("avx512f,bmi,bmi2"), gnu::flatten]] void settle_avx512(Index band) const { settle<Words8>(band); }
+    [[gnu::target("avx2,bmi,bmi2"), gnu::flatten]] void settle_avx2(Index band) const { settle<Words4>(band); }
 
     static int settle_task(Call *call, int band, void *closure) {
         const auto &self = *static_cast<const Hysteresis *>(closure);
@@ -248,13 +265,13 @@ private:
         } else if (call->target == TW_AVX2) {
             self.settle_avx2(band);
         } else {
-            self.settle<2>(band);
+            self.settle<Words2>(band);
         }
         return TW_OK;
     }
 
     void join_bands() const {
-        Grower<2> grower(planes_, 0, rows_ * planes_.pitch);
+        Grower<Words2> grower(planes_, 0, rows_ * planes_.pitch);
         for (Index band = 1; band < bands_; ++band) {
             grower.flood_from((first_row(band) - seam_rows) * planes_.pitch, first_row(band) * planes_.pitch);
         }

@@ -111,7 +111,10 @@ public:
     Stmt build(const Interval &columns, const Interval &rows) {
         Bindings per_tile;
         Bindings per_step;
-        const int step_rows = knobs_.groups.at(name_).step_rows;
+        // A narrow tile has room in the nearest cache for taller steps, which spread what each step costs.
+        const auto [full_width, least_rows] = knobs_.groups.at(name_);
+        const Expr step_rows = name_it(per_tile, name_ + ".step_rows",
+                                       least_rows * clamp(full_width / 8 / max(extent(columns), 1), 1, 4));
         const std::string step = name_ + ".step";
         const Expr top = rows.min + int_variable(step) * step_rows;
         tile_ = infer(per_tile, columns, rows, nullptr);

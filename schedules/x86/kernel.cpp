@@ -2,6 +2,7 @@
 
 #include "schedules/routine.h"
 #include "schedules/x86/group.h"
+#include "schedules/x86/idioms.h"
 
 namespace tilewright::x86 {
 namespace {
@@ -23,7 +24,7 @@ Stmt call_irregular(const Graph &graph, const Stage &stage, const Region &region
 }
 
 /// The passes of Halide's own lowering that apply once storage is flat, in its order.
-Stmt vectorise(Stmt s) {
+Stmt vectorise(Stmt s, const Target &target) {
     s = simplify(uniquify_variable_names(s));
     s = simplify(vectorize_loops(s, {}));
     s = simplify(rewrite_interleavings(s));
@@ -31,6 +32,7 @@ Stmt vectorise(Stmt s) {
     s = common_subexpression_elimination(s);
     s = simplify(flatten_nested_ramps(s));
     s = hoist_loop_invariant_values(s);
+    s = use_idioms(s, target);
     s = find_intrinsics(s);
     if (getenv("TW_DUMP")) std::cerr << s; // HACK
     return s;
@@ -55,6 +57,7 @@ Module make_module(const std::string &name, tw_target instruction_set) {
     if (instruction_set == TW_AVX512) {
         target.set_features({Target::AVX512, Target::AVX512_Skylake, Target::AVX512_Cannonlake});
     }
+    if (getenv("TW_TUNE")) target.processor_tune = Target::ZnVer4; // HACK
     Module module(name, target);
     module.set_any_strict_float(true);
     return module;
@@ -90,7 +93,7 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs) {
 
 void add_kernel(Module &module, const std::string &name, const Plan &plan, const Knobs &knobs) {
     std::vector<LoweredFunc> tasks;
-    const Stmt body = lower_parallel_tasks(vectorise(loop_nest(plan, knobs)), tasks, name, module.target());
+    const Stmt body = lower_parallel_tasks(vectorise(loop_nest(plan, knobs), module.target()), tasks, name, module.target());
     for (const LoweredFunc &task : tasks) {
         module.append(task);
     }

@@ -1,5 +1,7 @@
 #include "schedules/x86/knobs.h"
 
+#include "schedules/x86/points.h"
+
 #include <bit>
 
 namespace tilewright::x86 {
@@ -10,7 +12,25 @@ using namespace ir;
 /// The windows of a group should stay within about half of the smallest L2 cache in use.
 constexpr double window_budget = 256 * 1024;
 
+/// Whether a point reads samples that the point below it reads too.
+bool shares_rows(const Stage &stage) {
+    std::set<Expr, IRGraphDeepCompare> columns;
+    for (const Definition &definition : stage.definitions) {
+        for (const Call *call : definition.reads()) {
+            Exprs at = call->args;
+            at[1] = 0;
+            if (call->name != stage.name && !columns.insert(read(Int(32), call->name, at)).second) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 StageKnobs default_knobs(const Stage &stage, int bytes) {
+    if (packs_bits(stage)) {
+        return {.lanes = stage.types[0].bits(), .rows = 1};
+    }
     int narrowest = 8;
     int widest = 1;
     double work = 0;
@@ -35,7 +55,12 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
         // Independent accumulators hide the latency of a reduction.
         lanes = std::min(4 * bytes / widest, 64);
     }
-    return {.lanes = std::max(lanes, 4), .rows = 1};
+    // Taller tiles load fewer rows for each that they compute, until their code outgrows the registers.
+    int rows = 1;
+    while (rows < 4 && shares_rows(stage) && work * lanes * rows <= 128 * bytes) {
+        rows *= 2;
+    }
+    return {.lanes = std::max(lanes, 4), .rows = rows};
 }
 
 GroupKnobs default_knobs(const Plan &plan, const Group &group, const Estimates &estimates) {

@@ -23,6 +23,11 @@ Expr packed_condition(const Stage &stage, const Definition &update, int value) {
     return matches && !Contains(is_self)(bit->value) ? bit->value : Expr();
 }
 
+Expr first_conjunct(const Expr &condition) {
+    const auto *both = condition.as<And>();
+    return both != nullptr ? first_conjunct(both->a) : condition;
+}
+
 class Builder {
 public:
     Builder(const Memory &memory, const Stage &stage, const std::vector<Point> &points, std::set<std::string> inner)
@@ -144,36 +149,66 @@ private:
                 code.push_back(storage_.store(storage_.index(here.at), value, here.values[value]));
             }
         }
-        return with_registers(block(code), 1, std::nullopt);
+        return with_registers(block(code));
     }
 
     Stmt pack(const Definition &update) {
-        const std::string &bit = update.reduction[0].var;
-        const int bits = stage_.types[0].bits();
         Exprs conditions;
-        std::vector<Stmt> words;
+        Exprs indices;
         for (std::size_t point = 0; point < points_.size(); ++point) {
-            const Expr index = storage_.index(at_point(update, point, Into::storage).at);
             for (int value = 0; value < values_; ++value) {
                 conditions.push_back(replace(packed_condition(stage_, update, value), points_[point]));
-                const Expr mask = load(Bool(bits), running(point, value), Ramp::make(0, 1, bits));
-                words.push_back(storage_.store(index, value, Reinterpret::make(stage_.types[value], mask)));
+                indices.push_back(storage_.index(at_point(update, point, Into::storage).at));
             }
+        }
+        const auto write_words = [&](const Exprs &words) {
+            std::vector<Stmt> stores;
+            for (int i = 0; i < std::ssize(words); ++i) {
+                stores.push_back(storage_.store(indices[i], i % values_, words[i]));
+            }
+            return block(stores);
+        };
+        Stmt code = with_words(update, conditions, write_words);
+
+        // Masks tend to be sparse. If all of them start with one test, words that fail it need no more.
+        const Expr gate = first_conjunct(conditions[0]);
+        if (!gate.same_as(conditions[0]) && std::ranges::all_of(conditions, [&](const Expr &condition) {
+                return graph_equal(first_conjunct(condition), gate);
+            })) {
+            const Stmt zeros = write_words(Exprs(conditions.size(), make_zero(stage_.types[0])));
+            code = with_words(update, {gate}, [&](const Exprs &word) { return IfThenElse::make(word[0] != 0, code, zeros); });
+        }
+        return code;
+    }
+
+    /// Evaluates each condition for all bits at once, and hands `use` the words. LLVM keeps them in registers.
+    Stmt with_words(const Definition &update, const Exprs &conditions, const std::function<Stmt(const Exprs &)> &use) {
+        const std::string &bit = update.reduction[0].var;
+        const Type word = stage_.types[0];
+        std::vector<std::string> masks;
+        Exprs words;
+        while (masks.size() < conditions.size()) {
+            const Expr mask = load(Bool(word.bits()), masks.emplace_back(unique_name("point.mask")), Ramp::make(0, 1, word.bits()));
+            words.push_back(Reinterpret::make(word, mask));
         }
         const Stmt compare = with_lowered(conditions, [&](const Exprs &lowered) {
             std::vector<Stmt> stores;
-            for (int i = 0; i < std::ssize(lowered); ++i) {
-                stores.push_back(store(running(i / values_, i % values_), int_variable(bit), lowered[i]));
+            for (std::size_t i = 0; i < masks.size(); ++i) {
+                stores.push_back(store(masks[i], int_variable(bit), lowered[i]));
             }
             return block(stores);
         });
-        return with_registers(block({loop(bit, {0, bits - 1}, compare, ForType::Vectorized), block(words)}), bits, Bool());
+        Stmt code = block({loop(bit, {0, word.bits() - 1}, compare, ForType::Vectorized), use(words)});
+        for (const std::string &mask : masks) {
+            code = on_stack(mask, Bool(), word.bits(), code);
+        }
+        return code;
     }
 
-    [[nodiscard]] Stmt with_registers(Stmt body, int count, std::optional<Type> type) const {
+    [[nodiscard]] Stmt with_registers(Stmt body) const {
         for (std::size_t point = 0; point < points_.size(); ++point) {
             for (int value = 0; value < values_; ++value) {
-                body = on_stack(running(point, value), type.value_or(stage_.types[value]), count, body);
+                body = on_stack(running(point, value), stage_.types[value], 1, body);
             }
         }
         return body;

@@ -122,8 +122,8 @@ private:
     }
 
     Stmt interior_and_borders() {
-        const Interior interior = find_interior(definitions_);
-        const Interval inside = Interval::make_intersection(box_[0], interior.columns);
+        const Interior interior = find_interior(definitions_, 0);
+        const Interval inside = Interval::make_intersection(box_[0], interior.range);
         Span span{.definitions = interior.definitions, .units = {}, .period = period_of(interior.definitions), .flat = false};
         span.flat = channels_ > 1 && is_channelwise(memory_, memory_[stage_.name], span.definitions);
         const int samples = span.flat ? channels_ : 1;
@@ -139,18 +139,30 @@ private:
         span.units = Interval(start * samples, (start + count) * samples - 1);
         const Expr left = name_it(bindings, name("left"), select(count > 0, start * span.period - box_[0].min, 0));
 
-        Stmt vectors;
-        const int tall = last_.is_pure_in(1) ? knobs_.rows : 1;
-        if (repeatable_ && (tall > 1 || narrow < wide)) {
-            const Expr tiles = name_it(bindings, name("tiles"), select(count * samples >= wide, max(extent(box_[1]), 0) / tall, 0));
-            const Expr row = box_[1].min + variable("row_of_register_tiles") * tall;
-            vectors = block({loop(name("row_of_register_tiles"), {0, tiles - 1}, vector_row(span, wide, row, tall)),
-                             over_rows({box_[1].min + tiles * tall, box_[1].max}, vector_row(span, narrow, variable("row"), 1))});
-        } else {
-            vectors = over_rows(box_[1], reduced(vector_row(span, wide, variable("row"), 1)));
-        }
+        const Stmt vectors = repeatable_ ? tiles_and_rows(span, wide, narrow)
+                                         : over_rows(box_[1], reduced(vector_row(span, wide, variable("row"), 1)));
         // Borders go first: by the time that the next stage loads them in a vector, their stores are done.
         return with_lets(bindings, block({borders(left, count * span.period), IfThenElse::make(count > 0, vectors)}));
+    }
+
+    /// Register tiles cover the rows that meet no border, if they fit. The rest go one by one in narrow vectors.
+    [[nodiscard]] Stmt tiles_and_rows(const Span &span, int wide, int narrow) const {
+        const Interior interior = find_interior(span.definitions, 1);
+        const Interval inside = Interval::make_intersection(box_[1], interior.range);
+        Bindings bindings;
+        const Expr top = name_it(bindings, name("top"), inside.min);
+        const Expr fits = extent(span.units) >= wide && inside.max - top + 1 >= knobs_.rows;
+        const Expr tiled = name_it(bindings, name("tiled"), select(fits, inside.max - top + 1, 0));
+
+        Span plain = span;
+        plain.definitions = interior.definitions;
+        const Expr tile = variable("row_of_register_tiles");
+        const Stmt tiles = LetStmt::make(name("row"), top + min(tile * knobs_.rows, tiled - knobs_.rows),
+                                         vector_row(plain, wide, variable("row"), knobs_.rows));
+        const Expr other = box_[1].min + variable("other_row");
+        const Stmt others = LetStmt::make(name("row"), other + select(other < top, 0, tiled), vector_row(span, narrow, variable("row"), 1));
+        return with_lets(bindings, block({loop(name("row_of_register_tiles"), {0, (tiled - 1) / knobs_.rows}, tiles),
+                                          loop(name("other_row"), {0, extent(box_[1]) - tiled - 1}, others)}));
     }
 
     /// How many units of the span one vector covers. A short period is unrolled, and a long one is in the lanes.
@@ -163,13 +175,22 @@ private:
         const Expr i = variable("border_column");
         std::vector<Point> points;
         add_points(points, variable("column"), variable("row"), variable("channel"));
-        auto [invariants, body] = compute_points(memory_, stage_, definitions_, points, {name("row"), name("channel")});
-        body = over_rows(box_[1], loop(name("channel"), {0, std::max(channels_, 1) - 1}, reduced(body)));
-        body = LetStmt::make(name("column"), box_[0].min + i + select(i < left, 0, skipped), with_lets(invariants, body));
+        const auto column = [&](const std::vector<Definition> &definitions) {
+            const auto [invariants, body] = compute_points(memory_, stage_, definitions, points, {name("row"), name("channel")});
+            return with_lets(invariants, over_rows(box_[1], loop(name("channel"), {0, std::max(channels_, 1) - 1}, reduced(body))));
+        };
+        std::vector<Stmt> sides;
+        if (stage_.definitions.size() > 1) {
+            sides.push_back(column(definitions_));
+        } else {
+            std::ranges::transform(split_at_likely_choice(last_), std::back_inserter(sides), [&](const Definition &side) { return column({side}); });
+        }
+        const Stmt body = LetStmt::make(name("column"), box_[0].min + i + select(i < left, 0, skipped), block(sides));
         return loop(name("border_column"), {0, extent(box_[0]) - skipped - 1}, body);
     }
 
-    /// A register tile of `units` by `rows`, moved along the span. The last one overlaps the one before.
+    /// A register tile of `units` by `rows`, moved along the span. Tiles start at multiples of their width,
+    /// except that the first and the last move inwards and overlap their neighbours.
     [[nodiscard]] Stmt vector_row(const Span &span, int units, const Expr &y, int rows) const {
         const Expr unit = variable("at") + variable("lane");
         const bool phase_in_lanes = span.period > max_unrolled_period;
@@ -190,8 +211,9 @@ private:
             body = loop(name("phase"), {0, span.period - 1}, body, ForType::Vectorized);
         }
         body = loop(name("lane"), {0, units - 1}, body, ForType::Vectorized);
-        const Expr at = min(span.units.min + variable("register_tile") * units, span.units.max + 1 - units);
-        body = loop(name("register_tile"), {0, (extent(span.units) - 1) / units}, LetStmt::make(name("at"), at, body));
+        const Expr first = repeatable_ ? span.units.min / units * units : span.units.min;
+        const Expr at = clamp(first + variable("register_tile") * units, span.units.min, span.units.max + 1 - units);
+        body = loop(name("register_tile"), {0, (span.units.max - first) / units}, LetStmt::make(name("at"), at, body));
         return with_lets(invariants, body);
     }
 
