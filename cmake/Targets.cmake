@@ -1,6 +1,6 @@
 # What this project's own targets share.
 
-add_compile_options(-Wall -Wextra)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 add_compile_definitions(TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 
 add_library(tilewright_base INTERFACE)

@@ -55,8 +55,13 @@ void Executable::invoke(runtime::Request request, std::vector<tw_view> &views, c
     for (std::size_t i = 0; i < views.size(); ++i) {
         pointers.at(i) = &views[i];
     }
-    if (invoke_(&context, request, pointers.data(), scalars.data()) != TW_OK) {
-        throw Error(context.error + program_name.size() + std::strlen(": "));
+    const tw_status status = invoke_(&context, request, pointers.data(), scalars.data());
+    const char *message = context.error + program_name.size() + std::strlen(": ");
+    if (status == TW_BAD_ARGUMENT) {
+        throw UsageError(message);
+    }
+    if (status != TW_OK) {
+        throw Error(message);
     }
 }
 

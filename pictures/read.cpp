@@ -1,6 +1,6 @@
 #include "generators/error.h"
-#include "pictures/picture.h"
-#include "pictures/vips.h"
+#include "pictures/netpbm.h"
+#include "pictures/plain_tiff.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -11,9 +11,19 @@ namespace {
 
 using vips::VImage;
 
-VImage open(const std::filesystem::path &path) {
-    const auto source = vips::VSource::new_from_file(path.c_str());
-    return VImage::new_from_source(source, "", VImage::option()->set("fail_on", VIPS_FAIL_ON_WARNING));
+VImage open(const std::filesystem::path &path, std::string_view bytes) {
+    if (bytes.starts_with("II") || bytes.starts_with("MM")) {
+        if (const auto image = read_plain_tiff(path)) {
+            return *image;
+        }
+    }
+    // libvips hands what it does not know to ImageMagick, which takes even plain text for a picture.
+    const char *loader = vips_foreign_find_load_buffer(bytes.data(), bytes.size());
+    if (loader == nullptr || (std::string_view(loader).find("Magick") != std::string_view::npos && !bytes.starts_with("BM"))) {
+        throw Error("its first bytes are those of no known format");
+    }
+    vips_error_clear();
+    return VImage::new_from_buffer(bytes.data(), bytes.size(), "", VImage::option()->set("fail_on", VIPS_FAIL_ON_ERROR));
 }
 
 Picture decode(VImage image) {
@@ -25,10 +35,14 @@ Picture decode(VImage image) {
     image = image.autorot();
     const auto *format = std::ranges::find(vips_formats, image.format());
     if (format == vips_formats.end()) {
-        throw vips::VError("its samples are complex numbers");
+        throw Error("its samples are complex numbers");
     }
     std::size_t size = 0;
     const std::shared_ptr<void> memory(image.write_to_memory(&size), g_free);
+    // When a decoder fails on one of its threads, libvips may only leave a message.
+    if (!vips_reason().empty()) {
+        throw vips::VError();
+    }
     return {tw_image(memory.get(), static_cast<tw_type>(format - vips_formats.begin()), image.width(), image.height(),
                      image.bands()),
             memory};
@@ -43,14 +57,26 @@ Picture Picture::allocate(const tw_view &shape) {
 }
 
 Picture read_picture(const std::filesystem::path &path) {
-    if (access(path.c_str(), R_OK) != 0) {
+    if (errno = EISDIR; std::filesystem::is_directory(path) || access(path.c_str(), R_OK) != 0) {
         throw Error(fmt::format("cannot read {}: {}", path.string(), g_strerror(errno)));
     }
+    const auto refusal = [&](const std::string &reason) {
+        return Error(fmt::format("cannot read {}: it is damaged or cut short, or not a picture ({})", path.string(), reason));
+    };
     start_vips();
     try {
-        return decode(open(path));
+        const auto source = vips::VSource::new_from_file(path.c_str());
+        std::size_t size = 0;
+        const auto *data = static_cast<const char *>(vips_source_map(source.get_source(), &size));
+        const std::string_view bytes(data, data != nullptr ? size : 0);
+        if (const auto picture = decode_netpbm(bytes)) {
+            return *picture;
+        }
+        return decode(open(path, bytes));
     } catch (const vips::VError &) {
-        throw Error(fmt::format("cannot read {}: {}", path.string(), vips_reason()));
+        throw refusal(vips_reason());
+    } catch (const Error &error) {
+        throw refusal(error.what());
     }
 }
 

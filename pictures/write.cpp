@@ -1,10 +1,11 @@
 #include "generators/error.h"
-#include "pictures/picture.h"
+#include "pictures/netpbm.h"
 #include "pictures/vips.h"
 #include "runtime/names.h"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <fstream>
 #include <vector>
 
 namespace tilewright {
@@ -20,7 +21,7 @@ struct FileFormat {
     std::vector<int> channels;  ///< Empty: any.
     int max_side;
     bool exact; ///< Reading it back gives the same samples and channels.
-    void (*save)(const VImage &, const char *file);
+    void (*save)(const VImage &, const char *file); ///< Null for the Netpbm formats.
 
     [[nodiscard]] bool holds(const tw_view &shape) const {
         return (types.empty() || std::ranges::count(types, shape.type) != 0) &&
@@ -32,11 +33,6 @@ struct FileFormat {
 void save_tiff(const VImage &image, const char *file) {
     const bool big = VIPS_IMAGE_SIZEOF_IMAGE(image.get_image()) > (1ULL << 31);
     image.tiffsave(file, VImage::option()->set("bigtiff", big));
-}
-
-void save_netpbm(const VImage &image, const char *file) {
-    const VipsForeignPpmFormat whole = image.bands() == 1 ? VIPS_FOREIGN_PPM_FORMAT_PGM : VIPS_FOREIGN_PPM_FORMAT_PPM;
-    image.ppmsave(file, VImage::option()->set("strip", true)->set("format", image.format() == VIPS_FORMAT_FLOAT ? VIPS_FOREIGN_PPM_FORMAT_PFM : whole));
 }
 
 /// PNG and TIFF come first: they are what errors suggest.
@@ -52,9 +48,9 @@ const std::vector<FileFormat> &formats() {
          [](const VImage &image, const char *file) { image.webpsave(file, VImage::option()->set("lossless", true)); }},
         {"BMP", {".bmp"}, {TW_U8}, {1, 3}, 16000, false,
          [](const VImage &image, const char *file) { image.magicksave(file, VImage::option()->set("format", "bmp")); }},
-        {"PGM", {".pgm"}, {TW_U8, TW_U16}, {1}, any_side, true, save_netpbm},
-        {"PPM", {".ppm"}, {TW_U8, TW_U16}, {3}, any_side, true, save_netpbm},
-        {"PFM", {".pfm"}, {TW_F32}, {1, 3}, any_side, true, save_netpbm}};
+        {"PGM", {".pgm"}, {TW_U8, TW_U16}, {1}, any_side, true, nullptr},
+        {"PPM", {".ppm"}, {TW_U8, TW_U16}, {3}, any_side, true, nullptr},
+        {"PFM", {".pfm"}, {TW_F32}, {1, 3}, any_side, true, nullptr}};
     return all;
 }
 
@@ -118,6 +114,14 @@ std::string lossless_suffix(const fs::path &source, const tw_view &shape) {
 
 void write_picture(const tw_view &view, const fs::path &path, const fs::path &file) {
     check_writable(path, view);
+    if (format_of(path).save == nullptr) {
+        std::ofstream stream(file, std::ios::binary);
+        write_netpbm(view, stream);
+        if (stream.close(); !stream) {
+            throw Error(fmt::format("cannot write {}: {}", path.string(), g_strerror(errno)));
+        }
+        return;
+    }
     start_vips();
     try {
         const std::size_t bytes = std::size_t{1} * view.width * view.height * view.channels * tw_type_size(view.type);

@@ -1,0 +1,40 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(tilewright_test_support STATIC support/buffer.cpp support/pipelines.cpp support/random.cpp support/shell.cpp)
+tilewright_use_halide(tilewright_test_support)
+target_compile_definitions(tilewright_test_support PUBLIC
+    TILEWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
+target_link_libraries(tilewright_test_support PUBLIC tilewright_compiler tilewright_reference GTest::gmock_main)
+
+function(tilewright_add_tests target label)
+    add_executable(${target} ${ARGN})
+    tilewright_use_halide(${target})
+    target_link_libraries(${target} PRIVATE tilewright_test_support)
+    gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 600
+        ENVIRONMENT TILEWRIGHT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endfunction()
+
+# Quick and seeded. They run under the sanitizers too.
+tilewright_add_tests(tilewright_tests sanitize
+    arithmetic_test.cpp cases_test.cpp fusion_test.cpp hysteresis_test.cpp operators_test.cpp runtime_test.cpp
+    scheduler_test.cpp text_test.cpp)
+
+# Against OpenCV, and through the command line and a C compiler.
+tilewright_add_tests(tilewright_outside_tests outside
+    cli_test.cpp embedded_test.cpp library_test.cpp opencv_test.cpp pictures_test.cpp)
+target_link_libraries(tilewright_outside_tests PRIVATE tilewright_pictures cartoon)
+tilewright_use_opencv(tilewright_outside_tests "")
+add_dependencies(tilewright_outside_tests tilewright cartoon_ppm)
+
+# The runtime's threads, under ThreadSanitizer, which cannot share a program with the other sanitizers.
+if(NOT TILEWRIGHT_SANITIZE)
+    get_target_property(runtime_sources tilewright_runtime SOURCES)
+    list(TRANSFORM runtime_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
+    add_executable(tilewright_race_tests hysteresis_test.cpp ${runtime_sources})
+    target_compile_options(tilewright_race_tests PRIVATE -O1 -fsanitize=thread)
+    target_link_options(tilewright_race_tests PRIVATE -fsanitize=thread)
+    target_link_libraries(tilewright_race_tests PRIVATE tilewright_base GTest::gtest_main)
+    # Its runtime may fail to start where addresses are randomised widely.
+    add_test(NAME Races COMMAND setarch -R $<TARGET_FILE:tilewright_race_tests>)
+endif()

@@ -1,0 +1,4 @@
+tilewright_add_pipeline(cartoon SOURCES cartoon_generator.cpp)
+
+add_executable(cartoon_ppm main.c)
+target_link_libraries(cartoon_ppm PRIVATE cartoon)

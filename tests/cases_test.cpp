@@ -1,0 +1,122 @@
+// Small inputs of the kinds on which other libraries have gone wrong, on every instruction set.
+#include "runtime/names.h"
+#include "tests/support/pipelines.h"
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+namespace tilewright::test {
+namespace {
+
+class Cases : public testing::TestWithParam<tw_target> {
+protected:
+    static Pixels run_here(const std::string &text, const Pixels &input, int threads = 0) {
+        return run(text, input, {.target = GetParam(), .threads = threads});
+    }
+
+    static Pixels step(tw_type type, double left, double right) {
+        return drawn(type, 8, 8, [=](int x, int) { return x < 4 ? left : right; });
+    }
+
+    static Pixels column_three() {
+        return drawn(TW_U8, 8, 8, [](int x, int) { return x == 3 ? 255 : 0; });
+    }
+};
+
+TEST_P(Cases, EdgesReachTheBorder) {
+    EXPECT_TRUE(same(run_here("canny(low=50, high=100)", step(TW_U8, 0, 200)), column_three()));
+}
+
+TEST_P(Cases, DeepImagesKeepSmallSteps) {
+    EXPECT_TRUE(same(run_here("canny(low=50, high=100)", step(TW_U16, 30000, 30040)), column_three()));
+}
+
+TEST_P(Cases, HysteresisCrossesStrips) {
+    const Pixels fading = drawn(TW_U8, 8, 4096, [](int x, int y) { return x < 4 ? 0 : std::max(20, 100 - y); });
+    const Pixels faint = drawn(TW_U8, 8, 4096, [](int x, int) { return x < 4 ? 0 : 20; });
+    for (const int threads : {1, 2, 16}) {
+        const Pixels edges = run_here("canny(low=50, high=300)", fading, threads);
+        for (int y = 0; y < edges.height; ++y) {
+            ASSERT_EQ(std::ranges::count(std::span(edges.samples).subspan(std::size_t{8} * y, 8), 255), 1) << "row " << y;
+        }
+        EXPECT_THAT(run_here("canny(low=50, high=300)", faint, threads).samples, testing::Each(0));
+    }
+}
+
+TEST_P(Cases, DerivativesDoNotOverflow) {
+    EXPECT_EQ(std::ranges::max(run_here("sobel(dx=1, dy=0, size=7)", step(TW_U8, 0, 255)).samples), 163200);
+    EXPECT_EQ(std::ranges::max(run_here("sobel(dx=1, dy=0, size=3)", step(TW_U16, 0, 65535)).samples), 262140);
+}
+
+TEST_P(Cases, OutputMayLieOverInput) {
+    const Pixels input = Random(3).image(TW_U8, 200, 150, 1);
+    for (const std::string text : {"gaussian(size=5)", "canny(low=50, high=150)"}) {
+        const Buffer buffer(input);
+        Pipeline({.text = text}).executable(ports_for(input), GetParam()).run({buffer.view, buffer.view});
+        EXPECT_TRUE(same(buffer.image(), run_here(text, input))) << text;
+    }
+}
+
+TEST_P(Cases, AViewEqualsItsCopy) {
+    const Buffer whole(Random(4).image(TW_U8, 64, 64, 1));
+    tw_view view = whole.view;
+    view.data = static_cast<char *>(view.data) + (7 * view.row_stride) + 5;
+    view.width = 40;
+    view.height = 30;
+    const Pixels copy(view);
+    for (const std::string text : {"gaussian(size=5)", "canny(low=50, high=150)"}) {
+        const Buffer output(copy);
+        Pipeline({.text = text}).executable(ports_for(copy), GetParam()).run({view, output.view});
+        EXPECT_TRUE(same(output.image(), run_here(text, copy))) << text;
+    }
+}
+
+TEST_P(Cases, AKernelMayBeWiderThanTheImage) {
+    EXPECT_THAT(run_here("gaussian(sigma=250)", drawn(TW_U8, 64, 64, [](int, int) { return 77; })).samples, testing::Each(77));
+}
+
+TEST_P(Cases, ImagesMayBeVeryTall) {
+    const Pixels input = drawn(TW_U8, 3, 2200000, [](int x, int y) { return ((y / 5 * 37) + (x * 50)) % 256; });
+    const Pixels blurred = reference::run(Gaussian{.size = 3}, input);
+    EXPECT_TRUE(same(run_here("gaussian(size=3)", input), blurred));
+}
+
+TEST_P(Cases, StridesMayPassFourGigabytes) {
+    constexpr std::int64_t stride = 100000;
+    constexpr int rows = 50000;
+    const std::shared_ptr<void> memory(
+        mmap(nullptr, stride * rows, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+        [](void *start) { munmap(start, stride * rows); });
+    madvise(memory.get(), stride * rows, MADV_NOHUGEPAGE);
+    const Pixels ramp = drawn(TW_U16, 100, rows, [](int, int y) { return y; });
+    tw_view sparse = tw_image(memory.get(), TW_U16, 100, rows, 1);
+    sparse.row_stride = stride;
+    ramp.copy_to(sparse);
+    // A symmetric blur leaves a ramp as it is, and replicating its ends moves them by less than a half.
+    Pipeline blur({.text = "gaussian(size=3, border=replicate)"});
+    const Buffer packed(tw_image(nullptr, TW_U16, 100, rows, 1));
+    blur.executable(ports_for(ramp), GetParam()).run({sparse, packed.view});
+    EXPECT_TRUE(same(packed.image(), ramp));
+    Pixels(TW_U16, 100, rows, 1).copy_to(sparse);
+    blur.executable(ports_for(ramp), GetParam()).run({packed.view, sparse});
+    EXPECT_TRUE(same(Pixels(sparse), ramp));
+}
+
+TEST_P(Cases, AForkedChildIsRightAndEnds) {
+    const Pixels input = Random(5).image(TW_U8, 900, 700, 1);
+    const Pixels expected = run_here("gaussian(size=5)", input, 4);
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        _exit(same(run_here("gaussian(size=5)", input, 4), expected) ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, Cases, testing::ValuesIn(instruction_sets()),
+                         [](const auto &test) { return target_names[test.param]; });
+
+} // namespace
+} // namespace tilewright::test
