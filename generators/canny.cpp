@@ -114,18 +114,17 @@ Image define(const Image &input, const Args<Canny> &args) {
     const RDom bit(0, word_bits);
     const Expr magnitude = Gradient(field(start + bit, y, 0)).magnitude;
     const Expr weak = magnitude > low && magnitude > rival(field, start + bit);
-    Func words("canny_peaks");
+    Func words("canny_planes");
     words(x, y) = {cast<std::uint32_t>(0), cast<std::uint32_t>(0)};
     const auto with_bit = [&](int index, const Expr &set) {
         return words(x, y)[index] | (cast<std::uint32_t>(set) << cast<std::uint32_t>(bit));
     };
     words(x, y) = {with_bit(0, weak && magnitude > high), with_bit(1, weak)};
-    Func planes("canny_planes");
     const Expr overlap = cast<std::uint32_t>((x * word_bits) - start);
-    planes(x, y) = {words(x, y)[0] >> overlap, words(x, y)[1] >> overlap};
+    words(x, y) = {words(x, y)[0] >> overlap, words(x, y)[1] >> overlap};
 
     const Expr count = (input.width + word_bits - 1) / word_bits;
-    const Func edges = irregular("canny_hysteresis", "tw_rt1_hysteresis", {{planes, {count, input.height}}}, {}, UInt(8),
+    const Func edges = irregular("canny_hysteresis", "tw_rt1_hysteresis", {{words, {count, input.height}}}, {}, UInt(8),
                                  {count * (word_bits / 8), input.height});
     const Expr mask = cast<std::uint8_t>(1) << cast<std::uint8_t>(x % 8);
     return input.with_one_channel("canny", select((edges(x / 8, y) & mask) != 0, cast<std::uint8_t>(255), 0));

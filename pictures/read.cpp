@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <unistd.h>
 
 namespace tilewright {
 namespace {
@@ -18,7 +17,7 @@ VImage open(const std::filesystem::path &path, std::string_view bytes) {
         }
     }
     // libvips hands what it does not know to ImageMagick, which takes even plain text for a picture.
-    const char *loader = vips_foreign_find_load_buffer(bytes.data(), bytes.size());
+    const char *loader = bytes.empty() ? nullptr : vips_foreign_find_load_buffer(bytes.data(), bytes.size());
     if (loader == nullptr || (std::string_view(loader).find("Magick") != std::string_view::npos && !bytes.starts_with("BM"))) {
         throw Error("its first bytes are those of no known format");
     }
@@ -57,18 +56,18 @@ Picture Picture::allocate(const tw_view &shape) {
 }
 
 Picture read_picture(const std::filesystem::path &path) {
-    if (errno = EISDIR; std::filesystem::is_directory(path) || access(path.c_str(), R_OK) != 0) {
-        throw Error(fmt::format("cannot read {}: {}", path.string(), g_strerror(errno)));
+    char *data = nullptr;
+    std::size_t size = 0;
+    if (g_file_get_contents(path.c_str(), &data, &size, nullptr) == 0) {
+        throw Error(fmt::format("cannot read {}: {}", path.string(), g_strerror(std::filesystem::is_directory(path) ? EISDIR : errno)));
     }
+    const std::unique_ptr<char, decltype(&g_free)> owner(data, g_free);
+    const std::string_view bytes(data, size);
     const auto refusal = [&](const std::string &reason) {
         return Error(fmt::format("cannot read {}: it is damaged or cut short, or not a picture ({})", path.string(), reason));
     };
     start_vips();
     try {
-        const auto source = vips::VSource::new_from_file(path.c_str());
-        std::size_t size = 0;
-        const auto *data = static_cast<const char *>(vips_source_map(source.get_source(), &size));
-        const std::string_view bytes(data, data != nullptr ? size : 0);
         if (const auto picture = decode_netpbm(bytes)) {
             return *picture;
         }

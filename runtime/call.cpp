@@ -9,6 +9,26 @@
 #include <cstdio>
 
 namespace tilewright::runtime {
+namespace {
+
+thread_local Scratch *helper_scratch = nullptr;
+
+Scratch &scratch_of(Call &call) {
+    return helper_scratch != nullptr ? *helper_scratch : call.scratch;
+}
+
+} // namespace
+
+HelperScratch::HelperScratch(Call &call) : call_(call) {
+    helper_scratch = call.context.scratch == nullptr ? &scratch_ : nullptr;
+}
+
+HelperScratch::~HelperScratch() {
+    helper_scratch = nullptr;
+    std::size_t most = call_.helpers_scratch;
+    while (scratch_.needed() > most && !call_.helpers_scratch.compare_exchange_weak(most, scratch_.needed())) {
+    }
+}
 
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions): the runtime has libc only.
 tw_status Call::fail(tw_status status, const char *format, ...) {
@@ -23,7 +43,7 @@ tw_status Call::fail(tw_status status, const char *format, ...) {
 }
 
 void *Call::allocate_bytes(std::int64_t bytes) {
-    void *memory = bytes < 0 ? nullptr : scratch.allocate(bytes);
+    void *memory = bytes < 0 ? nullptr : scratch_of(*this).allocate(bytes);
     if (memory == nullptr) {
         fail(TW_OUT_OF_MEMORY, "could not get %" PRId64 " bytes of working memory; compute smaller rectangles",
              bytes);
@@ -36,7 +56,7 @@ void *tw_rt1_allocate(Call *call, std::int64_t bytes) {
 }
 
 int tw_rt1_release(Call *call, void *memory) {
-    call->scratch.release(memory);
+    scratch_of(*call).release(memory);
     return TW_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/program.h"
 #include "runtime/scratch.h"
 
+#include <algorithm>
 #include <atomic>
 
 namespace tilewright::runtime {
@@ -22,12 +23,30 @@ struct Call {
     }
     void *allocate_bytes(std::int64_t bytes);
 
+    /// The size of caller's memory that would have served the whole call.
+    [[nodiscard]] std::size_t scratch_needed() const { return scratch.needed() + (helpers_scratch * std::max(threads - 1, 0)); }
+
     tw_context &context;
     const char *name;
     Scratch scratch;
     tw_target target = TW_BASELINE; ///< The instruction set in use.
     int threads = 0;                ///< Settled when the first large enough piece of work asks.
     std::atomic_flag failed;
+    std::atomic<std::size_t> helpers_scratch{0}; ///< The most that any worker has used of its own.
+};
+
+/// While this lives, a worker's allocations for `call` come from memory that it keeps, and so has in its cache,
+/// unless the caller has given memory of their own.
+class HelperScratch {
+public:
+    explicit HelperScratch(Call &call);
+    HelperScratch(const HelperScratch &) = delete;
+    HelperScratch &operator=(const HelperScratch &) = delete;
+    ~HelperScratch();
+
+private:
+    Call &call_;
+    Scratch scratch_{nullptr, 0};
 };
 
 } // namespace tilewright::runtime

@@ -187,7 +187,7 @@ tw_status tw_rt1_invoke(tw_context *context, Request request, const Program *pro
     context->error[0] = '\0';
     Call call(*context, program->name.data());
     const tw_status status = Invocation(call, *program, dispatcher, views, scalars).serve(request);
-    context->scratch_needed = call.scratch.needed();
+    context->scratch_needed = call.scratch_needed();
     return status;
 }
 

@@ -19,34 +19,38 @@
 namespace tilewright::runtime {
 namespace {
 
+/// A run of neighbouring tasks. Each thread starts on the same share from job to job, so that its cache holds
+/// what the stage before left there, and then helps with the others.
+struct alignas(Scratch::alignment) Share {
+    std::atomic<int> next;
+    int end;
+};
+
 struct Job {
     Call *call;
     Task task;
     void *closure;
-    int end;
+    std::span<Share> shares;
     int vacancies; ///< How many more workers may join. Guarded by the pool's lock.
-    std::atomic<int> next;
     std::atomic<int> helpers{0};
     std::atomic<int> status{TW_OK};
     Job *older = nullptr;
 
-    void run(int index) {
-        if (const int result = task(call, index, closure); result != TW_OK) {
-            status = result;
-        }
-    }
-
-    void drain() {
-        for (int index = next++; index < end; index = next++) {
-            run(index);
+    void drain(std::size_t first_share) {
+        for (std::size_t i = 0; i < shares.size(); ++i) {
+            Share &share = shares[(first_share + i) % shares.size()];
+            for (int index = 0; share.next < share.end && (index = share.next++) < share.end;) {
+                if (const int result = task(call, index, closure); result != TW_OK) {
+                    status = result;
+                }
+            }
         }
     }
 };
 
 class Pool {
 public:
-    /// Runs task `first` on this thread, and the rest of the job on whichever threads come.
-    void run(Job &job, int first) {
+    void run(Job &job) {
         const int wanted = job.vacancies;
         hire(wanted);
         {
@@ -58,8 +62,7 @@ public:
         if (sleepers_ > 0) {
             syscall(SYS_futex, &postings_, FUTEX_WAKE_PRIVATE, wanted);
         }
-        job.run(first);
-        job.drain();
+        job.drain(0);
         {
             const std::scoped_lock guard(lock_);
             Job **link = &jobs_;
@@ -112,11 +115,15 @@ private:
     }
 
     [[noreturn]] void work() {
+        const int number = ++numbered_;
         // Only finding work earns another spin, so that surplus workers go to sleep and stay there.
         for (unsigned round = 0;;) {
             const unsigned seen = postings_;
             if (Job *job = join()) {
-                job->drain();
+                {
+                    const HelperScratch scratch(*job->call);
+                    job->drain(number);
+                }
                 --job->helpers;
                 round = 0;
                 continue;
@@ -138,6 +145,7 @@ private:
     std::atomic<unsigned> postings_{0};
     std::atomic<int> sleepers_{0};
     std::atomic<int> workers_{0};
+    std::atomic<int> numbered_{0};
 };
 
 constinit Pool pool;
@@ -150,20 +158,17 @@ constinit Pool pool;
 } // namespace
 
 int tw_rt1_parallel_for(Call *call, Task task, int first, int count, void *closure) {
-    if (count < 1) {
-        return TW_OK;
+    const int threads = std::max(std::min(call->threads, count), 1);
+    const auto boundary = [&](std::int64_t share) { return first + static_cast<int>(share * count / threads); };
+    auto *shares = static_cast<Share *>(__builtin_alloca_with_align(threads * sizeof(Share), 8 * alignof(Share)));
+    for (int i = 0; i < threads; ++i) {
+        new (shares + i) Share{.next = boundary(i), .end = boundary(i + 1)};
     }
-    Job job{.call = call,
-            .task = task,
-            .closure = closure,
-            .end = first + count,
-            .vacancies = std::min(call->threads, count) - 1,
-            .next = first + 1};
-    if (job.vacancies > 0) {
-        pool.run(job, first);
+    Job job{.call = call, .task = task, .closure = closure, .shares = {shares, shares + threads}, .vacancies = threads - 1};
+    if (threads > 1) {
+        pool.run(job);
     } else {
-        job.run(first);
-        job.drain();
+        job.drain(0);
     }
     return job.status;
 }

@@ -31,6 +31,8 @@ struct Definition {
     [[nodiscard]] std::vector<const Halide::Internal::Call *> reads() const;
 };
 
+using Definitions = std::vector<Definition>;
+
 struct Stage {
     enum class Kind : std::uint8_t { input, constant, computed, irregular, output };
 

@@ -4,6 +4,7 @@
 #include "tests/support/pipelines.h"
 #include "tests/support/shell.h"
 
+#include <numeric>
 #include <opencv2/imgcodecs.hpp>
 
 namespace tilewright::test {
@@ -44,7 +45,7 @@ protected:
 
 TEST_F(Samples, ReadAsOpenCVReadsThem) {
     // OpenCV misreads or refuses these, which other tests cover.
-    const std::set<std::string> apart{"pil_sample_cmyk.jpg", "hopper4I.tif", "10ct_32bit_128.tiff", "tiff_tiled_planar_16bit_RGB.tiff"};
+    const std::set<std::string> apart{"pil_sample_cmyk.jpg", "hopper4I.tif", "multipage.tiff", "10ct_32bit_128.tiff", "tiff_tiled_planar_16bit_RGB.tiff"};
     int compared = 0;
     for (const fs::path &file : files()) {
         const Pixels ours(read_picture(file).view);
@@ -54,6 +55,21 @@ TEST_F(Samples, ReadAsOpenCVReadsThem) {
         }
     }
     EXPECT_GT(compared, 50);
+}
+
+TEST_F(Samples, ReadAsPillowAndTifffileReadThem) {
+    const auto sum = [](const Pixels &pixels) { return std::accumulate(pixels.samples.begin(), pixels.samples.end(), 0.0); };
+    EXPECT_EQ(sum(sample("tiff/hopper4I.tif")), 1380587);
+    EXPECT_NEAR(sum(sample("tiff/10ct_32bit_128.tiff")), 2570.8631706, 1e-6);
+    EXPECT_EQ(sum(sample("tiff/multipage.tiff")), 10 * 10 * 128);
+    const Pixels planar = sample("tiff/tiff_tiled_planar_16bit_RGB.tiff");
+    EXPECT_EQ(sum(planar), 95945893);
+    EXPECT_EQ(planar(30, 20, 0), 5450);
+    EXPECT_EQ(planar(30, 20, 2), 2023);
+    // Its corner is red. The exact shade depends on the profile that is assumed for the inks.
+    const Pixels inked = sample("jpeg/pil_sample_cmyk.jpg");
+    EXPECT_EQ(inked.channels, 3);
+    EXPECT_GT(inked(0, 0, 0), 150 + std::max(inked(0, 0, 1), inked(0, 0, 2)));
 }
 
 TEST_F(Samples, CutShortAreErrors) {

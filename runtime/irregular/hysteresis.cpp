@@ -236,11 +236,12 @@ private:
 
     void copy_in(Index first, Index last) const {
         for (Index y = first; y < last; ++y) {
-            for (const auto &[from, plane] : {std::pair{&strong_, planes_.edges}, {&weak_, planes_.weak}}) {
-                Word *row = plane + (y * planes_.pitch);
+            const auto copy = [&](const Buffer &from, Word *row) {
                 row[planes_.pitch - 1] = 0;
-                std::memcpy(row, row_of<std::uint32_t>(*from, y), row_bytes_);
-            }
+                std::memcpy(row, row_of<std::uint32_t>(from, y), row_bytes_);
+            };
+            copy(strong_, planes_.edges + (y * planes_.pitch));
+            copy(weak_, planes_.weak + (y * planes_.pitch));
         }
         std::fill(planes_.stacked + (first * planes_.pitch), planes_.stacked + (last * planes_.pitch), false);
     }
@@ -279,7 +280,7 @@ private:
 
     static int copy_out_task(Call * /*call*/, int band, void *closure) {
         const auto &self = *static_cast<const Hysteresis *>(closure);
-        for (Index y = self.first_row(band); y < self.first_row(band + 1); ++y) {
+        for (Index y = self.first_row(band), end = self.first_row(band + 1); y < end; ++y) {
             std::memcpy(row_of<std::uint8_t>(self.output_, y), self.planes_.edges + (y * self.planes_.pitch), self.row_bytes_);
         }
         return TW_OK;

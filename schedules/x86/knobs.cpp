@@ -64,7 +64,9 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
 }
 
 GroupKnobs default_knobs(const Plan &plan, const Group &group, const Estimates &estimates) {
-    GroupKnobs knobs{.tile_width = GroupKnobs::width_candidates.back(), .step_rows = 4};
+    const Box whole = estimates.regions_of_call(plan.graph).at(group.heads[0]).stored;
+    const auto columns = static_cast<int>(std::bit_ceil(static_cast<unsigned>(estimates.points(Box({whole[0]})))));
+    GroupKnobs knobs{.tile_width = std::clamp(columns, GroupKnobs::width_candidates.front(), GroupKnobs::width_candidates.back()), .step_rows = 4};
     while (knobs.tile_width > GroupKnobs::width_candidates.front() &&
            window_bytes(plan, group, estimates, knobs.tile_width, knobs.step_rows) > window_budget &&
            // Narrower tiles are no help once their halos outweigh them.

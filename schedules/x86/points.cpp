@@ -3,6 +3,7 @@
 #include "schedules/interior.h"
 
 #include <fmt/format.h>
+#include <ranges>
 
 namespace tilewright::x86 {
 namespace {
@@ -23,6 +24,12 @@ Expr packed_condition(const Stage &stage, const Definition &update, int value) {
     return matches && !Contains(is_self)(bit->value) ? bit->value : Expr();
 }
 
+bool packs_bits(const Stage &stage, const Definition &update) {
+    return update.reduction.size() == 1 && is_const_one(update.predicate) &&
+           std::ranges::all_of(std::views::iota(0, static_cast<int>(stage.types.size())),
+                               [&](int value) { return packed_condition(stage, update, value).defined(); });
+}
+
 Expr first_conjunct(const Expr &condition) {
     const auto *both = condition.as<And>();
     return both != nullptr ? first_conjunct(both->a) : condition;
@@ -40,12 +47,7 @@ public:
                 inner_.insert(variable.var);
             }
         }
-        Stmt body;
-        if (definitions.size() == 1) {
-            body = write(definitions[0], Into::storage);
-        } else {
-            body = packs_bits(stage_) ? pack(definitions[1]) : reduce(definitions);
-        }
+        const Stmt body = definitions.size() == 1 ? write(definitions[0], Into::storage) : reduce(definitions);
         return {invariants_, body};
     }
 
@@ -137,7 +139,8 @@ private:
     Stmt reduce(const std::vector<Definition> &definitions) {
         std::vector<Stmt> code;
         for (const Definition &definition : definitions) {
-            code.push_back(reduction_loops(definition, write(definition, Into::registers)));
+            code.push_back(packs_bits(stage_, definition) ? pack(definition)
+                                                          : reduction_loops(definition, write(definition, Into::registers)));
         }
         Definition result = definitions[0];
         for (int value = 0; value < values_; ++value) {
@@ -154,17 +157,16 @@ private:
 
     Stmt pack(const Definition &update) {
         Exprs conditions;
-        Exprs indices;
         for (std::size_t point = 0; point < points_.size(); ++point) {
             for (int value = 0; value < values_; ++value) {
                 conditions.push_back(replace(packed_condition(stage_, update, value), points_[point]));
-                indices.push_back(storage_.index(at_point(update, point, Into::storage).at));
             }
         }
         const auto write_words = [&](const Exprs &words) {
             std::vector<Stmt> stores;
             for (int i = 0; i < std::ssize(words); ++i) {
-                stores.push_back(storage_.store(indices[i], i % values_, words[i]));
+                const std::string word = running(i / values_, i % values_);
+                stores.push_back(store(word, 0, load(words[i].type(), word, 0) | words[i]));
             }
             return block(stores);
         };
@@ -175,8 +177,7 @@ private:
         if (!gate.same_as(conditions[0]) && std::ranges::all_of(conditions, [&](const Expr &condition) {
                 return graph_equal(first_conjunct(condition), gate);
             })) {
-            const Stmt zeros = write_words(Exprs(conditions.size(), make_zero(stage_.types[0])));
-            code = with_words(update, {gate}, [&](const Exprs &word) { return IfThenElse::make(word[0] != 0, code, zeros); });
+            code = with_words(update, {gate}, [&](const Exprs &word) { return IfThenElse::make(word[0] != 0, code); });
         }
         return code;
     }
@@ -240,17 +241,8 @@ PointCode compute_points(const Memory &memory, const Stage &stage, const std::ve
 }
 
 bool packs_bits(const Stage &stage) {
-    if (stage.definitions.size() != 2 || stage.definitions[1].reduction.size() != 1 ||
-        !is_const_one(stage.definitions[1].predicate) || !stage.is_pure()) {
-        return false;
-    }
-    for (int value = 0; value < std::ssize(stage.types); ++value) {
-        if (!is_const_zero(stage.definitions[0].values[value]) ||
-            !packed_condition(stage, stage.definitions[1], value).defined()) {
-            return false;
-        }
-    }
-    return true;
+    return stage.is_pure() &&
+           std::ranges::any_of(stage.definitions, [&](const Definition &update) { return packs_bits(stage, update); });
 }
 
 } // namespace tilewright::x86

@@ -21,7 +21,7 @@ PointCode compute_points(const Memory &memory, const Stage &stage, const std::ve
 
 Stmt reduction_loops(const Definition &definition, Stmt body);
 
-/// Whether the stage only packs a run of conditions into the bits of words. Its vectors then run along the
+/// Whether the stage packs a run of conditions into the bits of words. Its vectors then run along the
 /// bits, and each word is one compare and one move from a mask register.
 bool packs_bits(const Stage &stage);
 

@@ -11,14 +11,15 @@ namespace {
 
 using namespace ir;
 
-/// Rows too short for a stage's own vectors get these, which fill a 128-bit register with bytes.
-constexpr int narrow_lanes = 16;
+/// Rows too short for a stage's own vectors get narrower ones, of a quarter of its lanes within these limits.
+constexpr int fewest_lanes = 4;
+constexpr int most_narrow_lanes = 16;
 constexpr int max_unrolled_period = 4;
 constexpr int max_period = 16;
 
 /// The period with which the code varies along x, as in f(x / 2) or select(x % 2 == 0, ...). Vectors that
 /// start at a multiple of it have plain loads.
-int period_of(const std::vector<Definition> &definitions) {
+int period_of(const Definitions &definitions) {
     std::int64_t period = 1;
     const auto include = [&](const auto *division) {
         if (division != nullptr && division->type == Int(32) && is_const(division->b) &&
@@ -38,7 +39,7 @@ int period_of(const std::vector<Definition> &definitions) {
 }
 
 /// Whether the code treats all channels alike, so that a row of pixels is one longer row of samples.
-bool is_channelwise(const Memory &memory, const Storage &own, const std::vector<Definition> &definitions) {
+bool is_channelwise(const Memory &memory, const Storage &own, const Definitions &definitions) {
     const auto is_plain = [](const Expr &e) { return !uses(e, axis_name(0)) && !uses(e, axis_name(2)); };
     bool alike = own.interleaved;
     for (const Definition &definition : definitions) {
@@ -61,7 +62,6 @@ bool is_channelwise(const Memory &memory, const Storage &own, const std::vector<
 
 /// The part of a row that vectors compute, in units of `period` columns, or of samples if `flat`.
 struct Span {
-    std::vector<Definition> definitions;
     Interval units;
     int period;
     bool flat;
@@ -69,7 +69,7 @@ struct Span {
 
 class Rows {
 public:
-    Rows(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions, const Box &box,
+    Rows(const Memory &memory, const Stage &stage, const Definitions &definitions, const Box &box,
          const StageKnobs &knobs)
         : memory_(memory), stage_(stage), definitions_(definitions), last_(definitions.back()), box_(box),
           knobs_(knobs), repeatable_(stage.is_pure()) {
@@ -124,11 +124,11 @@ private:
     Stmt interior_and_borders() {
         const Interior interior = find_interior(definitions_, 0);
         const Interval inside = Interval::make_intersection(box_[0], interior.range);
-        Span span{.definitions = interior.definitions, .units = {}, .period = period_of(interior.definitions), .flat = false};
-        span.flat = channels_ > 1 && is_channelwise(memory_, memory_[stage_.name], span.definitions);
+        Span span{.units = {}, .period = period_of(interior.definitions), .flat = false};
+        span.flat = channels_ > 1 && is_channelwise(memory_, memory_[stage_.name], interior.definitions);
         const int samples = span.flat ? channels_ : 1;
         const int wide = units_in(knobs_.lanes, span);
-        const int narrow = std::min(units_in(narrow_lanes, span), wide);
+        const int narrow = std::min(units_in(std::clamp(knobs_.lanes / 4, fewest_lanes, most_narrow_lanes), span), wide);
 
         // Vectors take `count` whole periods from `start`, or nothing if not even a narrow one fits.
         Bindings bindings;
@@ -139,30 +139,37 @@ private:
         span.units = Interval(start * samples, (start + count) * samples - 1);
         const Expr left = name_it(bindings, name("left"), select(count > 0, start * span.period - box_[0].min, 0));
 
-        const Stmt vectors = repeatable_ ? tiles_and_rows(span, wide, narrow)
-                                         : over_rows(box_[1], reduced(vector_row(span, wide, variable("row"), 1)));
+        const auto vectors_of = [&](int units, int rows) {
+            return [=, this](const Definitions &definitions) { return vector_row(definitions, span, units, rows); };
+        };
+        const Stmt vectors = repeatable_ ? split_rows(interior.definitions, knobs_.rows, extent(span.units) >= wide,
+                                                      vectors_of(wide, knobs_.rows), vectors_of(narrow, 1))
+                                         : over_rows(box_[1], reduced(vectors_of(wide, 1)(interior.definitions)));
         // Borders go first: by the time that the next stage loads them in a vector, their stores are done.
         return with_lets(bindings, block({borders(left, count * span.period), IfThenElse::make(count > 0, vectors)}));
     }
 
-    /// Register tiles cover the rows that meet no border, if they fit. The rest go one by one in narrow vectors.
-    [[nodiscard]] Stmt tiles_and_rows(const Span &span, int wide, int narrow) const {
-        const Interior interior = find_interior(span.definitions, 1);
+    using RowCode = std::function<Stmt(const Definitions &)>;
+
+    /// Runs `inner` on the rows that meet no border, `height` at a time if `fits`, and `outer` on each other row.
+    /// The last of the former overlap those before.
+    [[nodiscard]] Stmt split_rows(const Definitions &definitions, int height, const Expr &fits, const RowCode &inner,
+                                  const RowCode &outer) const {
+        const Interior interior = find_interior(definitions, 1);
+        if (interior.range.is_everything() && height == 1 && is_const_one(fits)) {
+            return over_rows(box_[1], inner(definitions));
+        }
         const Interval inside = Interval::make_intersection(box_[1], interior.range);
         Bindings bindings;
         const Expr top = name_it(bindings, name("top"), inside.min);
-        const Expr fits = extent(span.units) >= wide && inside.max - top + 1 >= knobs_.rows;
-        const Expr tiled = name_it(bindings, name("tiled"), select(fits, inside.max - top + 1, 0));
-
-        Span plain = span;
-        plain.definitions = interior.definitions;
-        const Expr tile = variable("row_of_register_tiles");
-        const Stmt tiles = LetStmt::make(name("row"), top + min(tile * knobs_.rows, tiled - knobs_.rows),
-                                         vector_row(plain, wide, variable("row"), knobs_.rows));
+        const Expr count = name_it(bindings, name("inner_rows"), select(fits && inside.max - top + 1 >= height, inside.max - top + 1, 0));
+        const Expr first = variable("inner_row") * height;
         const Expr other = box_[1].min + variable("other_row");
-        const Stmt others = LetStmt::make(name("row"), other + select(other < top, 0, tiled), vector_row(span, narrow, variable("row"), 1));
-        return with_lets(bindings, block({loop(name("row_of_register_tiles"), {0, (tiled - 1) / knobs_.rows}, tiles),
-                                          loop(name("other_row"), {0, extent(box_[1]) - tiled - 1}, others)}));
+        return with_lets(bindings,
+            block({loop(name("inner_row"), {0, (count - 1) / height},
+                        LetStmt::make(name("row"), top + (height > 1 ? min(first, count - height) : first), inner(interior.definitions))),
+                   loop(name("other_row"), {0, extent(box_[1]) - count - 1},
+                        LetStmt::make(name("row"), other + select(other < top, 0, count), outer(definitions)))}));
     }
 
     /// How many units of the span one vector covers. A short period is unrolled, and a long one is in the lanes.
@@ -175,9 +182,15 @@ private:
         const Expr i = variable("border_column");
         std::vector<Point> points;
         add_points(points, variable("column"), variable("row"), variable("channel"));
-        const auto column = [&](const std::vector<Definition> &definitions) {
-            const auto [invariants, body] = compute_points(memory_, stage_, definitions, points, {name("row"), name("channel")});
-            return with_lets(invariants, over_rows(box_[1], loop(name("channel"), {0, std::max(channels_, 1) - 1}, reduced(body))));
+        const auto column = [&](const Definitions &definitions) {
+            Bindings columns;
+            const auto point = [&](const Definitions &specialised) {
+                const auto [invariants, body] = compute_points(memory_, stage_, specialised, points, {name("row"), name("channel")});
+                columns.insert(columns.end(), invariants.begin(), invariants.end());
+                return loop(name("channel"), {0, std::max(channels_, 1) - 1}, reduced(body));
+            };
+            const Stmt rows = repeatable_ ? split_rows(definitions, 1, const_true(), point, point) : over_rows(box_[1], point(definitions));
+            return with_lets(columns, rows);
         };
         std::vector<Stmt> sides;
         if (stage_.definitions.size() > 1) {
@@ -191,7 +204,8 @@ private:
 
     /// A register tile of `units` by `rows`, moved along the span. Tiles start at multiples of their width,
     /// except that the first and the last move inwards and overlap their neighbours.
-    [[nodiscard]] Stmt vector_row(const Span &span, int units, const Expr &y, int rows) const {
+    [[nodiscard]] Stmt vector_row(const Definitions &definitions, const Span &span, int units, int rows) const {
+        const Expr y = variable("row");
         const Expr unit = variable("at") + variable("lane");
         const bool phase_in_lanes = span.period > max_unrolled_period;
         std::vector<Point> points;
@@ -206,7 +220,7 @@ private:
             }
         }
         auto [invariants, body] =
-            compute_points(memory_, stage_, span.definitions, points, {name("at"), name("lane"), name("phase")});
+            compute_points(memory_, stage_, definitions, points, {name("at"), name("lane"), name("phase")});
         if (phase_in_lanes) {
             body = loop(name("phase"), {0, span.period - 1}, body, ForType::Vectorized);
         }
@@ -219,7 +233,7 @@ private:
 
     const Memory &memory_;
     const Stage &stage_;
-    const std::vector<Definition> &definitions_;
+    const Definitions &definitions_;
     const Definition &last_;
     const Box &box_;
     const StageKnobs &knobs_;
@@ -229,7 +243,7 @@ private:
 
 } // namespace
 
-Stmt compute_rows(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions, const Box &box,
+Stmt compute_rows(const Memory &memory, const Stage &stage, const Definitions &definitions, const Box &box,
                   const StageKnobs &knobs) {
     return Rows(memory, stage, definitions, box, knobs).build();
 }
