@@ -25,7 +25,8 @@ struct Options {
 void hold_opencv_to_avx2(char **argv) {
     if (std::getenv("OPENCV_IPP") == nullptr) { // NOLINT(concurrency-mt-unsafe)
         setenv("OPENCV_IPP", "avx2", 1);        // NOLINT(concurrency-mt-unsafe)
-        setenv("OPENCV_CPU_DISABLE", "AVX512F,AVX512-COMMON,AVX512-SKX,AVX512-CNL,AVX512-CLX,AVX512-ICL", 1); // NOLINT(concurrency-mt-unsafe)
+        setenv("OPENCV_CPU_DISABLE", "AVX512F,AVX512-COMMON,AVX512-SKX,AVX512-CNL,AVX512-CLX,AVX512-ICL",
+               1); // NOLINT(concurrency-mt-unsafe)
         execv("/proc/self/exe", argv);
     }
     if (cv::checkHardwareSupport(CV_CPU_AVX512_SKX)) {
@@ -66,10 +67,12 @@ Measurement measure(const Work &work, const Photograph &photograph, tw_context c
 
 void run(Options options) {
     if (!std::filesystem::exists(options.folder)) {
-        fmt::print(stderr, "{} is missing, so only the example photograph is used\n", options.folder.string());
+        fmt::print(stderr, "{} is missing, so only the example photograph is used\n",
+                   options.folder.string());
         options.folder = TILEWRIGHT_SOURCE_DIR "/examples";
     }
-    fmt::print("OpenCV {}, IPP: {}; {}\n", cv::getVersionString(), cv::ipp::useIPP() ? cv::ipp::getIppVersion() : "none",
+    fmt::print("OpenCV {}, IPP: {}; {}\n", cv::getVersionString(),
+               cv::ipp::useIPP() ? cv::ipp::getIppVersion() : "none",
                options.avx2 ? "both sides held to AVX2" : "each side at its best instruction set");
     std::vector<Measurement> measurements;
     const std::vector<Photograph> all = photographs(options.folder);
@@ -98,7 +101,8 @@ void run(Options options) {
 int main(int argc, char **argv) try {
     tilewright::bench::Options options;
     CLI::App app("Times Tilewright beside OpenCV.");
-    app.add_option("--photos", options.folder, "A folder of PNG and JPEG photographs")->check(CLI::ExistingDirectory);
+    app.add_option("--photos", options.folder, "A folder of PNG and JPEG photographs")
+        ->check(CLI::ExistingDirectory);
     app.add_option("--threads", options.threads, "Thread counts (default: 1,2)")->delimiter(',');
     app.add_option("--work", options.work, "Only the work of this name");
     app.add_option("--picture", options.picture, "Only pictures with this in their names");

@@ -26,16 +26,17 @@ double geometric_mean(const Measurements &rows, Value value) {
 
 void print_row(const Measurements &rows, const std::string &label) {
     const Measurement &worst = *std::ranges::min_element(rows, {}, ratio);
-    fmt::print("{:<22} {:>7} {:<28} {:>9.1f} {:>10.1f} {:>6.1f}x {:>8.1f} {:>6.1f}x  {}\n", worst.work, worst.threads, label,
-               1e6 * geometric_mean(rows, &Measurement::ours), 1e6 * geometric_mean(rows, &Measurement::theirs),
-               geometric_mean(rows, ratio), 1e6 * geometric_mean(rows, &Measurement::copy), ratio(worst), worst.picture);
+    fmt::print("{:<22} {:>7} {:<28} {:>9.1f} {:>10.1f} {:>6.1f}x {:>8.1f} {:>6.1f}x  {}\n", worst.work,
+               worst.threads, label, 1e6 * geometric_mean(rows, &Measurement::ours),
+               1e6 * geometric_mean(rows, &Measurement::theirs), geometric_mean(rows, ratio),
+               1e6 * geometric_mean(rows, &Measurement::copy), ratio(worst), worst.picture);
 }
 
 } // namespace
 
 void print_table(const Measurements &measurements, bool every_row) {
-    fmt::print("{:<22} {:>7} {:<28} {:>9} {:>10} {:>7} {:>8} {:>7}\n", "work", "threads", "pictures", "ours, us", "OpenCV, us",
-               "ratio", "copy, us", "worst");
+    fmt::print("{:<22} {:>7} {:<28} {:>9} {:>10} {:>7} {:>8} {:>7}\n", "work", "threads", "pictures",
+               "ours, us", "OpenCV, us", "ratio", "copy, us", "worst");
     std::map<std::pair<std::string, int>, std::map<std::string, Measurements>> groups;
     for (const Measurement &row : measurements) {
         groups[{row.work, row.threads}][row.size].push_back(row);

@@ -32,11 +32,15 @@ double time_of(const std::function<void()> &job) {
     job();
     benchmark::ClearRegisteredBenchmarks();
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it.
-    benchmark::RegisterBenchmark("job", [&](benchmark::State &state) {
-        while (state.KeepRunning()) {
-            job();
-        }
-    })->MinTime(seconds_per_run)->Repetitions(runs)->UseRealTime();
+    benchmark::RegisterBenchmark("job",
+                                 [&](benchmark::State &state) {
+                                     while (state.KeepRunning()) {
+                                         job();
+                                     }
+                                 })
+        ->MinTime(seconds_per_run)
+        ->Repetitions(runs)
+        ->UseRealTime();
     BestRun best;
     benchmark::RunSpecifiedBenchmarks(&best);
     return best.seconds;

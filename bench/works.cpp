@@ -11,7 +11,8 @@ namespace tilewright::bench {
 std::vector<Work> works() {
     static constexpr Gaussian gaussian{.size = 5};
     static constexpr Canny canny{.low = 50, .high = 150};
-    return {{"canny", bench_canny, [](const cv::Mat &input, cv::Mat &output) { opencv::run(canny, input, output); }},
+    return {{"canny", bench_canny,
+             [](const cv::Mat &input, cv::Mat &output) { opencv::run(canny, input, output); }},
             {"gaussian 5x5 | canny", bench_fused,
              [blurred = cv::Mat()](const cv::Mat &input, cv::Mat &output) mutable {
                  opencv::run(gaussian, input, blurred);

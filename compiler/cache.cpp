@@ -16,8 +16,9 @@ std::string digest(const std::string &bytes) {
 
 std::filesystem::path folder() {
     const char *chosen = g_getenv("TILEWRIGHT_CACHE");
-    return chosen != nullptr && *chosen != '\0' ? std::filesystem::path(chosen)
-                                                : std::filesystem::path(g_get_user_cache_dir()) / "tilewright";
+    return chosen != nullptr && *chosen != '\0'
+               ? std::filesystem::path(chosen)
+               : std::filesystem::path(g_get_user_cache_dir()) / "tilewright";
 }
 
 } // namespace

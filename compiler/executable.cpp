@@ -34,10 +34,11 @@ std::string compile_executable(const Algorithm &algorithm, tw_target target, con
 }
 
 Executable::Executable(const std::string &object)
-    : object_(object),
-      invoke_(reinterpret_cast<decltype(invoke_)>(object_.symbol(std::string(program_name) + invoke_suffix))) {}
+    : object_(object), invoke_(reinterpret_cast<decltype(invoke_)>(
+                           object_.symbol(std::string(program_name) + invoke_suffix))) {}
 
-void Executable::run(std::vector<tw_view> views, const std::vector<double> &scalars, tw_context context) const {
+void Executable::run(std::vector<tw_view> views, const std::vector<double> &scalars,
+                     tw_context context) const {
     invoke(runtime::Request::run, views, scalars, context);
 }
 
@@ -49,8 +50,8 @@ void Executable::window(std::vector<tw_view> &views, const std::vector<double> &
     invoke(runtime::Request::window, views, scalars, {});
 }
 
-void Executable::invoke(runtime::Request request, std::vector<tw_view> &views, const std::vector<double> &scalars,
-                        tw_context context) const {
+void Executable::invoke(runtime::Request request, std::vector<tw_view> &views,
+                        const std::vector<double> &scalars, tw_context context) const {
     std::array<tw_view *, runtime::max_images> pointers{};
     for (std::size_t i = 0; i < views.size(); ++i) {
         pointers.at(i) = &views[i];

@@ -17,12 +17,14 @@ tw_target runnable_target(tw_target target);
 /// The object code that an Executable loads.
 std::string compile_executable(const Algorithm &algorithm, tw_target target, const Schedule &schedule);
 
-/// Its functions are those of a library, except that they throw Error. `views` has the inputs, then the outputs.
+/// Its functions are those of a library, except that they throw Error. `views` has the inputs, then the
+/// outputs.
 class Executable {
 public:
     explicit Executable(const std::string &object);
 
-    void run(std::vector<tw_view> views, const std::vector<double> &scalars = {}, tw_context context = {}) const;
+    void run(std::vector<tw_view> views, const std::vector<double> &scalars = {},
+             tw_context context = {}) const;
     void shape(std::vector<tw_view> &views, const std::vector<double> &scalars = {}) const;
     void window(std::vector<tw_view> &views, const std::vector<double> &scalars = {}) const;
 

@@ -13,7 +13,8 @@ namespace {
 using namespace ir;
 
 std::string in_units(double bytes) {
-    return bytes >= 0x1p20 ? fmt::format("{:.1f} MiB", bytes / 0x1p20) : fmt::format("{:.1f} KiB", bytes / 0x1p10);
+    return bytes >= 0x1p20 ? fmt::format("{:.1f} MiB", bytes / 0x1p20)
+                           : fmt::format("{:.1f} KiB", bytes / 0x1p10);
 }
 
 /// The stages into whose samples floating-point arithmetic on pixels has gone.
@@ -21,12 +22,16 @@ std::set<std::string> inexact_stages(const Graph &graph) {
     std::set<std::string> from_pixels;
     std::set<std::string> inexact;
     for (const Stage &stage : graph.stages) {
-        Contains reads_pixels([&](const Expr &node) { return as_read(node) != nullptr && from_pixels.contains(as_read(node)->name); });
+        Contains reads_pixels([&](const Expr &node) {
+            return as_read(node) != nullptr && from_pixels.contains(as_read(node)->name);
+        });
         Contains rounds([&](const Expr &node) {
-            return as_read(node) != nullptr ? inexact.contains(as_read(node)->name) : node.type().is_float() && reads_pixels(node);
+            return as_read(node) != nullptr ? inexact.contains(as_read(node)->name)
+                                            : node.type().is_float() && reads_pixels(node);
         });
         const auto any = [&](Contains &test) {
-            return std::ranges::any_of(stage.definitions, [&](const Definition &d) { return test(d.body()); });
+            return std::ranges::any_of(stage.definitions,
+                                       [&](const Definition &d) { return test(d.body()); });
         };
         if (any(rounds)) {
             inexact.insert(stage.name);
@@ -50,8 +55,9 @@ std::string arguments(const Algorithm &algorithm, const Graph &graph) {
         if (stage.kind == Stage::Kind::output && stage.types[0].is_float()) {
             text += "; float, within the tolerances that `tilewright ops` gives";
         } else if (stage.kind == Stage::Kind::output) {
-            text += inexact.contains(stage.name) ? "; rounded from floats, so it may differ where their tolerance spans a rounding"
-                                                 : "; exact, the same bytes on every target";
+            text += inexact.contains(stage.name)
+                        ? "; rounded from floats, so it may differ where their tolerance spans a rounding"
+                        : "; exact, the same bytes on every target";
         }
         text += '\n';
     }
@@ -70,13 +76,15 @@ std::string groups(const Plan &plan, const x86::Knobs &knobs) {
             continue;
         }
         const auto [tile_width, step_rows] = knobs.groups.at(head.name);
-        text += fmt::format("  {}. fused group, in tiles of up to {} columns, {} rows a step\n", ++number, tile_width, step_rows);
+        text += fmt::format("  {}. fused group, in tiles of up to {} columns, {} rows a step\n", ++number,
+                            tile_width, step_rows);
         for (const Stage *stage : plan.stages_of(group)) {
             std::vector<std::string> types;
             std::ranges::transform(stage->types, std::back_inserter(types), name_of);
             const auto [lanes, rows] = knobs.stages.at(stage->name);
-            text += fmt::format("       {} ({}): {}, register tile {}x{}\n", stage->name, fmt::join(types, ", "),
-                                group.is_head(stage->name) ? "stored whole" : "sliding window", lanes, rows);
+            text +=
+                fmt::format("       {} ({}): {}, register tile {}x{}\n", stage->name, fmt::join(types, ", "),
+                            group.is_head(stage->name) ? "stored whole" : "sliding window", lanes, rows);
         }
     }
     return text + fmt::format("  inlined: {}\n", fmt::join(plan.inlined, ", "));
@@ -103,7 +111,8 @@ private:
             loop->body.accept(this);
             return;
         }
-        const std::string name = starts_with(loop->name, "r.") ? "term" : split_string(loop->name, ".").back();
+        const std::string name =
+            starts_with(loop->name, "r.") ? "term" : split_string(loop->name, ".").back();
         const char *kind = loop->for_type == ForType::Vectorized ? "in a vector, " : "";
         nest(fmt::format("{}for each {}{}", loop->for_type == ForType::Parallel ? "in parallel, " : kind,
                          replace_all(name, "_", " "), count ? fmt::format(" of {}", *count) : ""),
@@ -117,7 +126,9 @@ std::string memory(const Plan &plan, const x86::Knobs &knobs, const Estimates &e
     const Regions regions = estimates.regions_of_call(plan.graph);
     const auto whole_bytes = [&](const std::string &name) {
         const Stage &stage = plan.graph[name];
-        return stage.kind == Stage::Kind::output ? 0 : estimates.points(regions.at(name).stored) * stage.point_bytes();
+        return stage.kind == Stage::Kind::output
+                   ? 0
+                   : estimates.points(regions.at(name).stored) * stage.point_bytes();
     };
     std::string text;
     double live = 0;
@@ -127,7 +138,8 @@ std::string memory(const Plan &plan, const x86::Knobs &knobs, const Estimates &e
         const std::string &head = group.heads[0];
         const bool irregular = plan.graph[head].kind == Stage::Kind::irregular;
         if (const double bytes = whole_bytes(head); bytes > 0) {
-            text += fmt::format("  {}: {}{}\n", head, in_units(bytes), irregular ? ", and the stage's own work space" : "");
+            text += fmt::format("  {}: {}{}\n", head, in_units(bytes),
+                                irregular ? ", and the stage's own work space" : "");
             peak = std::max(peak, live += bytes);
         }
         if (!irregular) {
@@ -138,7 +150,8 @@ std::string memory(const Plan &plan, const x86::Knobs &knobs, const Estimates &e
             live -= whole_bytes(source);
         }
     }
-    return text + fmt::format("  at most {} at once, and {} of sliding windows for each thread\n", in_units(peak), in_units(windows));
+    return text + fmt::format("  at most {} at once, and {} of sliding windows for each thread\n",
+                              in_units(peak), in_units(windows));
 }
 
 } // namespace
@@ -148,9 +161,10 @@ std::string explain(const Algorithm &algorithm, tw_target target, int width, int
     const x86::Knobs knobs = x86::complete({}, plan, target);
     LoopPrinter loops;
     x86::loop_nest(plan, knobs).accept(&loops);
-    return fmt::format("Arguments\n{}\nPlan\n{}\nLoop nest for {}\n{}\nMemory at {}x{}, beside the arguments\n{}",
-                       arguments(algorithm, plan.graph), groups(plan, knobs), target_names[target], loops.text, width,
-                       height, memory(plan, knobs, Estimates(plan.graph, width, height)));
+    return fmt::format(
+        "Arguments\n{}\nPlan\n{}\nLoop nest for {}\n{}\nMemory at {}x{}, beside the arguments\n{}",
+        arguments(algorithm, plan.graph), groups(plan, knobs), target_names[target], loops.text, width,
+        height, memory(plan, knobs, Estimates(plan.graph, width, height)));
 }
 
 } // namespace tilewright

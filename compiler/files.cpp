@@ -42,7 +42,8 @@ std::string read_text_file(const fs::path &path, std::size_t limit) {
     const std::unique_ptr<char, decltype(&g_free)> text(
         g_convert(bytes.data(), std::ssize(bytes), "UTF-8", "UTF-16", nullptr, nullptr, nullptr), g_free);
     if (text == nullptr) {
-        throw UsageError(fmt::format("{} is not valid UTF-16, or is too long; save it as UTF-8", path.string()));
+        throw UsageError(
+            fmt::format("{} is not valid UTF-16, or is too long; save it as UTF-8", path.string()));
     }
     return text.get();
 }
@@ -58,7 +59,8 @@ fs::path StagedFiles::add(const fs::path &destination) {
     const fs::path target = fs::weakly_canonical(fs::absolute(destination));
     const fs::file_status existing = fs::status(target);
     if (fs::exists(existing) && !fs::is_regular_file(existing)) {
-        throw Error(fmt::format("cannot write {}: it is not a file; choose another name", destination.string()));
+        throw Error(
+            fmt::format("cannot write {}: it is not a file; choose another name", destination.string()));
     }
     std::string staged = target.parent_path() / ".tilewright-XXXXXX";
     const int descriptor = g_mkstemp_full(staged.data(), O_WRONLY | O_CLOEXEC, 0666);

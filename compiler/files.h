@@ -13,7 +13,8 @@ std::string read_file(const std::filesystem::path &path, std::size_t limit = std
 /// The same as UTF-8, from UTF-16 too if the file starts with that byte-order mark.
 std::string read_text_file(const std::filesystem::path &path, std::size_t limit);
 
-/// New contents for several files. Each is written beside its destination, and only `commit` moves them there.
+/// New contents for several files. Each is written beside its destination, and only `commit` moves them
+/// there.
 class StagedFiles {
 public:
     StagedFiles() = default;

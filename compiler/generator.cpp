@@ -24,8 +24,10 @@ int declared_channels(const Parameter &buffer) {
 Algorithm::Scalar scalar_of(const Parameter &parameter) {
     const Type type = parameter.type();
     if (type.is_handle() || (type.bits() > 32 && !type.is_float())) {
-        throw UsageError(fmt::format("the input {} is a pointer or a 64-bit integer; use an integer of up to 32 bits, "
-                                     "a float or a double", parameter.name()));
+        throw UsageError(
+            fmt::format("the input {} is a pointer or a 64-bit integer; use an integer of up to 32 bits, "
+                        "a float or a double",
+                        parameter.name()));
     }
     return {.value = parameter,
             .name = parameter.name(),
@@ -44,8 +46,9 @@ Algorithm algorithm_of(Internal::AbstractGenerator &generator) {
         if (argument.dir == ArgInfoDirection::Output) {
             for (int i = 0; const Func &func : generator.output_func(argument.name)) {
                 const int channels = declared_channels(func.output_buffers()[0].parameter());
-                algorithm.outputs.push_back({i++ == 0 ? argument.name : fmt::format("{}_{}", argument.name, i - 1),
-                                             {func, Expr(), Expr(), channels != 0 ? channels : Expr()}});
+                algorithm.outputs.push_back(
+                    {i++ == 0 ? argument.name : fmt::format("{}_{}", argument.name, i - 1),
+                     {func, Expr(), Expr(), channels != 0 ? channels : Expr()}});
             }
             continue;
         }

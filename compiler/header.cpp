@@ -61,22 +61,29 @@ tw_status {name}_window({window});
 /// The words of C and C++, and the lower-case macros of their standard headers.
 bool is_reserved(const std::string &word) {
     static const std::string words =
-        " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t char32_t char8_t"
-        " class co_await co_return co_yield compl complex concept const const_cast consteval constexpr constinit"
-        " continue decltype default delete do double dynamic_cast else enum errno explicit export extern false float"
-        " for friend goto if imaginary inline int linux long main mutable namespace new noexcept noreturn not not_eq"
-        " nullptr operator or or_eq private protected public register reinterpret_cast requires restrict return short"
+        " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t "
+        "char32_t char8_t"
+        " class co_await co_return co_yield compl complex concept const const_cast consteval constexpr "
+        "constinit"
+        " continue decltype default delete do double dynamic_cast else enum errno explicit export extern "
+        "false float"
+        " for friend goto if imaginary inline int linux long main mutable namespace new noexcept noreturn "
+        "not not_eq"
+        " nullptr operator or or_eq private protected public register reinterpret_cast requires restrict "
+        "return short"
         " signed sizeof static static_assert static_cast std stderr stdin stdout struct switch template this"
-        " thread_local throw true try typedef typeid typename typeof union unix unsigned using virtual void volatile"
+        " thread_local throw true try typedef typeid typename typeof union unix unsigned using virtual void "
+        "volatile"
         " while xor xor_eq ";
-    return words.find(" " + word + " ") != std::string::npos || word.ends_with("_t") || word.starts_with('_') ||
-           text::lower_case(word).starts_with("tw_");
+    return words.find(" " + word + " ") != std::string::npos || word.ends_with("_t") ||
+           word.starts_with('_') || text::lower_case(word).starts_with("tw_");
 }
 
 /// Text for a block comment, which it can then neither end nor nest in.
 std::string commented(const std::string &text) {
     std::string lines = " *     ";
-    for (const char character : Halide::Internal::replace_all(text, "\r\n", "\n").substr(0, text.find_last_not_of(" \r\n") + 1)) {
+    for (const char character :
+         Halide::Internal::replace_all(text, "\r\n", "\n").substr(0, text.find_last_not_of(" \r\n") + 1)) {
         if (character == '\n' || character == '\r') {
             lines += "\n *     ";
             continue;
@@ -89,7 +96,8 @@ std::string commented(const std::string &text) {
 }
 
 std::string format_of(Type type, int dimensions, int channels) {
-    return describe({.type = sample_type(type).value_or(TW_U8), .channels = dimensions < 3 ? 1 : channels}) + ".";
+    return describe({.type = sample_type(type).value_or(TW_U8), .channels = dimensions < 3 ? 1 : channels}) +
+           ".";
 }
 
 std::string c_type(Type type) {
@@ -102,14 +110,18 @@ std::string c_type(Type type) {
 } // namespace
 
 void check_library_name(const std::string &name) {
-    if (!std::regex_match(name.substr(0, text::max_name_length + 1), std::regex("[A-Za-z]\\w*")) || name.size() > text::max_name_length) {
-        throw UsageError(fmt::format("`{}` cannot name a C function; use up to {} letters, digits and _, with a letter "
-                                     "first", name, text::max_name_length));
+    if (!std::regex_match(name.substr(0, text::max_name_length + 1), std::regex("[A-Za-z]\\w*")) ||
+        name.size() > text::max_name_length) {
+        throw UsageError(
+            fmt::format("`{}` cannot name a C function; use up to {} letters, digits and _, with a letter "
+                        "first",
+                        name, text::max_name_length));
     }
     // The maths library brings the C library with it.
     const std::unique_ptr<void, int (*)(void *)> system(dlopen(LIBM_SO, RTLD_LAZY), dlclose);
     if (is_reserved(name) || dlsym(system.get(), name.c_str()) != nullptr) {
-        throw UsageError(fmt::format("the name {0} is taken by C, C++ or the runtime; try my_{0}_filter", name));
+        throw UsageError(
+            fmt::format("the name {0} is taken by C, C++ or the runtime; try my_{0}_filter", name));
     }
 }
 
@@ -128,15 +140,19 @@ std::string c_header(const std::string &name, const Algorithm &algorithm, const 
     std::string scalars;
     std::string outputs;
     for (const auto &[buffer, channels] : algorithm.inputs) {
-        inputs += ", {0}tw_view *" + declare(buffer.name(), "Input: " + format_of(buffer.type(), buffer.dimensions(), channels));
+        inputs += ", {0}tw_view *" +
+                  declare(buffer.name(), "Input: " + format_of(buffer.type(), buffer.dimensions(), channels));
     }
     for (const Algorithm::Scalar &scalar : algorithm.scalars) {
         const char *numbering = scalar.choices.empty() ? "" : " The words are numbered from 0.";
-        scalars += fmt::format(", {} {}", c_type(scalar.c_type), declare(scalar.name, scalar.help + numbering));
+        scalars +=
+            fmt::format(", {} {}", c_type(scalar.c_type), declare(scalar.name, scalar.help + numbering));
     }
     for (const Algorithm::Output &output : algorithm.outputs) {
         const Func &func = output.image.func;
-        outputs += ", {1}tw_view *" + declare(output.name, "Output: " + format_of(func.types()[0], func.dimensions(), output.fixed_channels()));
+        outputs +=
+            ", {1}tw_view *" + declare(output.name, "Output: " + format_of(func.types()[0], func.dimensions(),
+                                                                           output.fixed_channels()));
     }
     const auto signature = [&](const char *input, const char *output) {
         return fmt::format(fmt::runtime("tw_context *context" + inputs + scalars + outputs), input, output);

@@ -13,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char *cmake_package = R"(# find_package({0}) with {0}_DIR set to this folder gives the target {0}::{0}.
+constexpr const char *cmake_package =
+    R"(# find_package({0}) with {0}_DIR set to this folder gives the target {0}::{0}.
 if(NOT TARGET {0}::{0})
     add_library({0}::{0} STATIC IMPORTED)
     set_target_properties({0}::{0} PROPERTIES
@@ -33,11 +34,12 @@ Libs: ${{pcfiledir}}/lib{0}.a -lpthread -lm -ldl
 /// Every library carries the runtime. A linker takes it from the first and then needs no other, which is how
 /// they come to share one thread pool.
 std::string archive(const std::string &name, const std::vector<std::string> &objects) {
-    const std::unique_ptr<char, void (*)(char *)> folder(g_dir_make_tmp("tilewright-XXXXXX", nullptr), [](char *path) {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-        g_free(path);
-    });
+    const std::unique_ptr<char, void (*)(char *)> folder(g_dir_make_tmp("tilewright-XXXXXX", nullptr),
+                                                         [](char *path) {
+                                                             std::error_code ignored;
+                                                             fs::remove_all(path, ignored);
+                                                             g_free(path);
+                                                         });
     if (folder == nullptr) {
         throw Error(fmt::format("cannot make a folder in {}; set TMPDIR to another", g_get_tmp_dir()));
     }
@@ -61,8 +63,10 @@ std::string archive(const std::string &name, const std::vector<std::string> &obj
 void write_library(const std::string &name, const std::vector<Algorithm> &variants, const std::string &source,
                    const fs::path &folder) {
     check_library_name(name);
-    const std::string library = archive(
-        name, compile_objects({.name = name, .variants = variants, .targets = {TW_BASELINE, TW_AVX2, TW_AVX512}, .schedule = {}}));
+    const std::string library = archive(name, compile_objects({.name = name,
+                                                               .variants = variants,
+                                                               .targets = {TW_BASELINE, TW_AVX2, TW_AVX512},
+                                                               .schedule = {}}));
     fs::create_directories(folder);
     StagedFiles files;
     files.add(folder / fmt::format("lib{}.a", name), library);

@@ -45,7 +45,8 @@ void relocate(char *place, const Elf64_Rela &relocation, Stub &stub) {
         return put_relative(stub.address);
     case R_X86_64_PLT32:
         // A call within the object may name its section, with the function's offset in the addend.
-        return put_relative(std::abs(stub.address - place) < (1L << 30) ? static_cast<void *>(stub.address) : &stub);
+        return put_relative(std::abs(stub.address - place) < (1L << 30) ? static_cast<void *>(stub.address)
+                                                                        : &stub);
     case R_X86_64_GOTPCREL:
     case R_X86_64_GOTPCRELX:
     case R_X86_64_REX_GOTPCRELX:
@@ -102,21 +103,24 @@ LoadedObject::LoadedObject(const std::string &object) {
         const Elf64_Sym &symbol = symbols[i];
         const std::string name = names + symbol.st_name;
         if (symbol.st_shndx < sections.size()) {
-            stubs[i] = {.address = symbol.st_shndx == SHN_UNDEF ? resolve(name)
-                                                                : base + offsets[symbol.st_shndx] + symbol.st_value};
+            stubs[i] = {.address = symbol.st_shndx == SHN_UNDEF
+                                       ? resolve(name)
+                                       : base + offsets[symbol.st_shndx] + symbol.st_value};
             symbols_[name] = stubs[i].address;
         }
     }
     for (const Elf64_Shdr &section : sections) {
         if (section.sh_type == SHT_RELA && offsets[section.sh_info] != 0) {
-            for (const Elf64_Rela &relocation : table<Elf64_Rela>(object, section.sh_offset, section.sh_size)) {
+            for (const Elf64_Rela &relocation :
+                 table<Elf64_Rela>(object, section.sh_offset, section.sh_size)) {
                 relocate(base + offsets[section.sh_info] + relocation.r_offset, relocation,
                          stubs[ELF64_R_SYM(relocation.r_info)]);
             }
         }
     }
     if (mprotect(base, code_size, PROT_READ | PROT_EXEC) != 0) {
-        throw Error("this system does not let programs run code that they generate; use `tilewright compile`");
+        throw Error(
+            "this system does not let programs run code that they generate; use `tilewright compile`");
     }
 }
 

@@ -21,9 +21,9 @@ double setting_value(const Algorithm::Scalar &scalar, const std::string &setting
     const char *end = setting.data() + setting.size();
     const auto [stop, error] = std::from_chars(setting.data(), end, value);
     if (error != std::errc() || stop != end || scalar.choices.size() > 2) {
-        throw UsageError(fmt::format("${} cannot be `{}`; it must be {}", scalar.name, setting,
-                                     scalar.choices.empty() ? "a number"
-                                                            : fmt::format("one of {}", fmt::join(scalar.choices, ", "))));
+        throw UsageError(fmt::format(
+            "${} cannot be `{}`; it must be {}", scalar.name, setting,
+            scalar.choices.empty() ? "a number" : fmt::format("one of {}", fmt::join(scalar.choices, ", "))));
     }
     return value;
 }
@@ -48,7 +48,8 @@ const Executable &Pipeline::executable(const Ports &ports, tw_target target) {
     return found->second;
 }
 
-std::vector<double> Pipeline::scalars(const Ports &ports, const std::map<std::string, std::string> &settings) const {
+std::vector<double> Pipeline::scalars(const Ports &ports,
+                                      const std::map<std::string, std::string> &settings) const {
     const std::vector<Algorithm::Scalar> open = text::elaborate(script_, ports).scalars;
     std::vector<std::string> names;
     std::ranges::transform(open, std::back_inserter(names), &Algorithm::Scalar::name);
@@ -68,7 +69,8 @@ std::vector<double> Pipeline::scalars(const Ports &ports, const std::map<std::st
     return values;
 }
 
-void Pipeline::write_library(const Ports &ports, const std::string &name, const std::filesystem::path &folder) const {
+void Pipeline::write_library(const Ports &ports, const std::string &name,
+                             const std::filesystem::path &folder) const {
     const Algorithm general = text::elaborate(script_, ports);
     std::vector<Algorithm> variants;
     for (const int channels : {1, 3, 4}) {
@@ -91,7 +93,8 @@ void Pipeline::write_library(const Ports &ports, const std::string &name, const 
 std::string Pipeline::explain(const Ports &ports, tw_target target, int width, int height) const {
     // Explaining runs nothing, so any instruction set will do.
     const bool named = target >= TW_BASELINE && target <= TW_AVX512;
-    return tilewright::explain(text::elaborate(script_, ports), named ? target : runnable_target(target), width, height);
+    return tilewright::explain(text::elaborate(script_, ports), named ? target : runnable_target(target),
+                               width, height);
 }
 
 } // namespace tilewright

@@ -18,11 +18,13 @@ public:
     const Executable &executable(const Ports &ports, tw_target target);
 
     /// The scalars of a call, from a number or a word for each open parameter.
-    [[nodiscard]] std::vector<double> scalars(const Ports &ports, const std::map<std::string, std::string> &settings) const;
+    [[nodiscard]] std::vector<double> scalars(const Ports &ports,
+                                              const std::map<std::string, std::string> &settings) const;
 
-    /// Writes a library for every x86 instruction set. Where an input's channels are open, it has fast code for
-    /// 1, 3 and 4 of them, and general code for any other count.
-    void write_library(const Ports &ports, const std::string &name, const std::filesystem::path &folder) const;
+    /// Writes a library for every x86 instruction set. Where an input's channels are open, it has fast code
+    /// for 1, 3 and 4 of them, and general code for any other count.
+    void write_library(const Ports &ports, const std::string &name,
+                       const std::filesystem::path &folder) const;
 
     [[nodiscard]] std::string explain(const Ports &ports, tw_target target, int width, int height) const;
 

@@ -29,15 +29,21 @@ runtime::Name to_name(const std::string &text) {
     return name;
 }
 
-runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &types, int dimensions, int channels) {
+runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &types, int dimensions,
+                              int channels) {
     const auto type = sample_type(types[0]);
     if (!type || types.size() > 1 || dimensions > runtime::max_dimensions) {
-        throw UsageError(fmt::format("{} has {} dimensions and {} values of {}; an input or output has up to {} "
-                                     "dimensions and one value of {}", name, dimensions, types.size(), name_of(types[0]),
-                                     runtime::max_dimensions, fmt::join(std::span(type_names).subspan(1), ", ")));
+        throw UsageError(
+            fmt::format("{} has {} dimensions and {} values of {}; an input or output has up to {} "
+                        "dimensions and one value of {}",
+                        name, dimensions, types.size(), name_of(types[0]), runtime::max_dimensions,
+                        fmt::join(std::span(type_names).subspan(1), ", ")));
     }
     channels = dimensions < runtime::max_dimensions ? 1 : channels;
-    return {.name = to_name(name), .type = *type, .channels = channels, .dimensions = dimensions,
+    return {.name = to_name(name),
+            .type = *type,
+            .channels = channels,
+            .dimensions = dimensions,
             .planar = is_interleaved(channels) ? 0 : 1};
 }
 
@@ -45,8 +51,9 @@ runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &
 std::string description(const Program &program) {
     const Algorithm &first = program.variants[0];
     if (first.inputs.size() + first.outputs.size() > runtime::max_images) {
-        throw UsageError(fmt::format("a pipeline may have {} inputs and outputs together; split it into several",
-                                     runtime::max_images));
+        throw UsageError(
+            fmt::format("a pipeline may have {} inputs and outputs together; split it into several",
+                        runtime::max_images));
     }
     runtime::Program head{.name = to_name(program.name),
                           .inputs = static_cast<int>(first.inputs.size()),
@@ -64,7 +71,8 @@ std::string description(const Program &program) {
         }
         for (const auto &output : variant.outputs) {
             const Func &func = output.image.func;
-            append_bytes(bytes, image_spec(output.name, func.types(), func.dimensions(), output.fixed_channels()));
+            append_bytes(bytes,
+                         image_spec(output.name, func.types(), func.dimensions(), output.fixed_channels()));
         }
     }
     return bytes;
@@ -99,8 +107,9 @@ LoweredFunc dispatcher(const Program &program) {
     Stmt body;
     for (int variant = 0; variant < std::ssize(program.variants); ++variant) {
         for (const int routine : routines) {
-            body = IfThenElse::make(int_variable("routine") == (variant * runtime::routines_per_variant) + routine,
-                                    forward_to(routine_name(program, variant, routine), variables_of(arguments)), body);
+            body = IfThenElse::make(
+                int_variable("routine") == (variant * runtime::routines_per_variant) + routine,
+                forward_to(routine_name(program, variant, routine), variables_of(arguments)), body);
         }
     }
     arguments.insert(arguments.begin() + 1, scalar_argument("routine", Int(32)));
@@ -140,9 +149,10 @@ void add_public_functions(Module &module, const Program &program) {
 
     using enum runtime::Request;
     for (const auto &[suffix, request] : {std::pair{"", run}, {"_shape", shape}, {"_window", window}}) {
-        const Exprs passed{variables_of(arguments)[0], static_cast<int>(request), array_of(views), array_of(scalars)};
-        module.append(LoweredFunc(program.name + suffix, arguments, forward_to(program.name + invoke_suffix, passed),
-                                  LinkageType::External));
+        const Exprs passed{variables_of(arguments)[0], static_cast<int>(request), array_of(views),
+                           array_of(scalars)};
+        module.append(LoweredFunc(program.name + suffix, arguments,
+                                  forward_to(program.name + invoke_suffix, passed), LinkageType::External));
     }
 }
 
@@ -194,8 +204,9 @@ std::vector<std::string> compile_objects(const Program &program) {
             add_kernel(module, 0, program.targets[0]);
         }
         for (std::size_t variant = 0; variant < plans.size(); ++variant) {
-            module.append(LoweredFunc(routine_name(program, variant, runtime::geometry_routine), routine_arguments(),
-                                      geometry(plans[variant].graph), LinkageType::Internal));
+            module.append(LoweredFunc(routine_name(program, variant, runtime::geometry_routine),
+                                      routine_arguments(), geometry(plans[variant].graph),
+                                      LinkageType::Internal));
         }
         add_invoke(module, program, described);
         add_public_functions(module, program);

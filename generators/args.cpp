@@ -21,7 +21,8 @@ std::string describe(const Domain &domain) {
     case real:
         break;
     }
-    return std::isinf(domain.min) ? "a number" : fmt::format("a number from {} to {}", domain.min, domain.max);
+    return std::isinf(domain.min) ? "a number"
+                                  : fmt::format("a number from {} to {}", domain.min, domain.max);
 }
 
 Expr field_value(const OpInfo &op, const FieldInfo &field, const Expr &value) {
@@ -37,7 +38,8 @@ Expr field_value(const OpInfo &op, const FieldInfo &field, const Expr &value) {
     if (domain.kind == odd || domain.kind == odd_or_zero) {
         valid = valid && (result % 2 == 1 || (domain.kind == odd_or_zero && result == 0));
     }
-    const std::string message = fmt::format("{}: {} is {{}}; it must be {}", op.name, field.name, describe(domain));
+    const std::string message =
+        fmt::format("{}: {} is {{}}; it must be {}", op.name, field.name, describe(domain));
     result = checked(result, valid, message, {number});
     return fixed(result) ? Halide::Internal::simplify(result) : result;
 }

@@ -15,9 +15,11 @@ Expr inside(const Expr &at, const Expr &size) {
 /// The coordinate within the image that stands for `at`.
 Expr fold(const Expr &at, const Expr &size, const Expr &mode, const Expr &reach) {
     const Expr last = size - 1;
-    const auto by_mode = [&](const Expr &reflect101, const Expr &reflect, const Expr &wrap, const Expr &nearest) {
-        return select(mode == static_cast<int>(TW_REFLECT101), reflect101, mode == static_cast<int>(TW_REFLECT),
-                      reflect, mode == static_cast<int>(TW_WRAP), wrap, nearest);
+    const auto by_mode = [&](const Expr &reflect101, const Expr &reflect, const Expr &wrap,
+                             const Expr &nearest) {
+        return select(mode == static_cast<int>(TW_REFLECT101), reflect101,
+                      mode == static_cast<int>(TW_REFLECT), reflect, mode == static_cast<int>(TW_WRAP), wrap,
+                      nearest);
     };
     const Expr nearest = clamp(at, 0, last);
 
@@ -32,7 +34,8 @@ Expr fold(const Expr &at, const Expr &size, const Expr &mode, const Expr &reach)
         const Expr once = select(at < 0, -at, period - at) - repeats_edge;
         const Expr turn = period - repeats_edge;
         // One reflection is enough unless the kernel is wider than the image, and needs no division.
-        return select(inside(once, size), likely(once), (turn - cast<int>(abs((2 * (at % period)) - turn))) / 2);
+        return select(inside(once, size), likely(once),
+                      (turn - cast<int>(abs((2 * (at % period)) - turn))) / 2);
     };
     const Expr outside = clamp(by_mode(mirror(0), mirror(1), at % size, nearest), low, high);
     return unsafe_promise_clamped(select(inside(at, size), likely(at), outside), low, high);
@@ -52,8 +55,11 @@ Func extend(const Image &image, const Border &border, const Expr &reach_x, const
         Expr value = Internal::Call::make(image.func.function(), {column, row, c}, i);
         if (fixed(constant) != 0) {
             const Expr fill = saturate(value.type(), border.value);
-            for (const auto &[at, size, reach] : {std::tuple{y, image.height, reach_y}, {x, image.width, reach_x}}) {
-                value = unmoved(reach) ? value : select(inside(at, size), likely(value), select(constant, fill, value));
+            for (const auto &[at, size, reach] :
+                 {std::tuple{y, image.height, reach_y}, {x, image.width, reach_x}}) {
+                value = unmoved(reach)
+                            ? value
+                            : select(inside(at, size), likely(value), select(constant, fill, value));
             }
         }
         values.push_back(value);

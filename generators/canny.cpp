@@ -13,7 +13,7 @@ namespace {
 using namespace Halide;
 using namespace vars;
 
-constexpr int word_bits = 32;
+constexpr int word_bits = 64;
 
 struct Gradient {
     Expr dx, dy, magnitude;
@@ -66,8 +66,8 @@ Expr as_ordinal(const Expr &magnitude) {
     return magnitude.type().is_float() ? reinterpret<std::int32_t>(magnitude) : magnitude;
 }
 
-/// What a pixel's magnitude must exceed to be a peak: its two neighbours along the gradient, except that it may
-/// equal the one to its right or below it.
+/// What a pixel's magnitude must exceed to be a peak: its two neighbours along the gradient, except that it
+/// may equal the one to its right or below it.
 Expr rival(const Func &field, const Expr &column) {
     const auto at = [&](int dx, int dy) { return Gradient(field(column + dx, y + dy, 0)).magnitude; };
     const auto [dx, dy, magnitude] = Gradient(field(column, y, 0));
@@ -78,11 +78,12 @@ Expr rival(const Func &field, const Expr &column) {
     const Expr down = cast(type, abs(dy));
     const Expr tangent =
         type.is_float() ? across * (13573.F / 32768)
-                        : cast(type, mul_shift_right(across, cast(across.type(), 13573 << (type.bits() - 15)), type.bits()));
+                        : cast(type, mul_shift_right(across, cast(across.type(), 13573 << (type.bits() - 15)),
+                                                     type.bits()));
     const Expr opposed = type.is_float() ? (dx < 0) != (dy < 0) : (dx ^ dy) < 0;
-    return select(down <= tangent, max(at(-1, 0), at(1, 0) - 1),
-                  down - (2 * cast(type, across)) > tangent, max(at(0, -1), at(0, 1) - 1),
-                  opposed, max(at(1, -1), at(-1, 1)), max(at(-1, -1), at(1, 1)));
+    return select(down <= tangent, max(at(-1, 0), at(1, 0) - 1), down - (2 * cast(type, across)) > tangent,
+                  max(at(0, -1), at(0, 1) - 1), opposed, max(at(1, -1), at(-1, 1)),
+                  max(at(-1, -1), at(1, 1)));
 }
 
 } // namespace
@@ -97,7 +98,8 @@ Image define(const Image &input, const Args<Canny> &args) {
     const Gradient gradient = steepest(gradients(input, aperture, l2), input.channels);
     Func chosen("canny_chosen");
     chosen(x, y, c) = {gradient.dx, gradient.dy, as_ordinal(gradient.magnitude)};
-    const Func field = extend(input.with(chosen), {.mode = static_cast<int>(TW_CONSTANT)}, 1, 1, "canny_field");
+    const Func field =
+        extend(input.with(chosen), {.mode = static_cast<int>(TW_CONSTANT)}, 1, 1, "canny_field");
 
     const auto level = [&](const Expr &threshold) {
         // A peak's magnitude is above 0 in any case.
@@ -115,17 +117,17 @@ Image define(const Image &input, const Args<Canny> &args) {
     const Expr magnitude = Gradient(field(start + bit, y, 0)).magnitude;
     const Expr weak = magnitude > low && magnitude > rival(field, start + bit);
     Func words("canny_planes");
-    words(x, y) = {cast<std::uint32_t>(0), cast<std::uint32_t>(0)};
+    words(x, y) = {cast<std::uint64_t>(0), cast<std::uint64_t>(0)};
     const auto with_bit = [&](int index, const Expr &set) {
-        return words(x, y)[index] | (cast<std::uint32_t>(set) << cast<std::uint32_t>(bit));
+        return words(x, y)[index] | (cast<std::uint64_t>(set) << cast<std::uint64_t>(bit));
     };
     words(x, y) = {with_bit(0, weak && magnitude > high), with_bit(1, weak)};
-    const Expr overlap = cast<std::uint32_t>((x * word_bits) - start);
+    const Expr overlap = cast<std::uint64_t>((x * word_bits) - start);
     words(x, y) = {words(x, y)[0] >> overlap, words(x, y)[1] >> overlap};
 
     const Expr count = (input.width + word_bits - 1) / word_bits;
-    const Func edges = irregular("canny_hysteresis", "tw_rt1_hysteresis", {{words, {count, input.height}}}, {}, UInt(8),
-                                 {count * (word_bits / 8), input.height});
+    const Func edges = irregular("canny_hysteresis", "tw_rt1_hysteresis", {{words, {count, input.height}}},
+                                 {}, UInt(8), {count * (word_bits / 8), input.height});
     const Expr mask = cast<std::uint8_t>(1) << cast<std::uint8_t>(x % 8);
     return input.with_one_channel("canny", select((edges(x / 8, y) & mask) != 0, cast<std::uint8_t>(255), 0));
 }

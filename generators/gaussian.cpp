@@ -31,7 +31,8 @@ int drop_common_bits(std::vector<double> &weights) {
 Image define(const Image &input, const Args<Gaussian> &args) {
     const Type type = input.type();
     if (!type.is_float() && type.bits() > 16) {
-        throw UsageError(fmt::format("gaussian: the input is {}; cast it to u8, u16, i16 or f32", name_of(type)));
+        throw UsageError(
+            fmt::format("gaussian: the input is {}; cast it to u8, u16, i16 or f32", name_of(type)));
     }
     const Expr sigma = args[&Gaussian::sigma];
     const Expr given = args[&Gaussian::size];
@@ -48,14 +49,17 @@ Image define(const Image &input, const Args<Gaussian> &args) {
         bits -= drop_common_bits(taps.weights);
     }
     const auto with_headroom = [&](int extra) {
-        return type.is_float() ? type : type.with_bits(static_cast<int>(std::bit_ceil(0U + type.bits() + extra)));
+        return type.is_float() ? type
+                               : type.with_bits(static_cast<int>(std::bit_ceil(0U + type.bits() + extra)));
     };
     const Func extended = extend(input, Border::of(args), taps.radius, taps.radius, "gaussian_border");
-    const Func sum = separable(extended, {taps, taps, with_headroom(bits), with_headroom(2 * bits)}, "gaussian");
+    const Func sum =
+        separable(extended, {taps, taps, with_headroom(bits), with_headroom(2 * bits)}, "gaussian");
 
     // OpenCV blurs signed samples in floats, where ties go to even.
     const Expr total = sum(x, y, c);
-    const Expr result = type.is_int() ? shift_rounding_to_even(total, 2 * bits) : shift_rounding_up(total, 2 * bits);
+    const Expr result =
+        type.is_int() ? shift_rounding_to_even(total, 2 * bits) : shift_rounding_up(total, 2 * bits);
     return input.with("gaussian", cast(type, result));
 }
 

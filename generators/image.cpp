@@ -22,7 +22,8 @@ Image Image::with_one_channel(const std::string &name, const Expr &value) const 
 
 Image image(Halide::ImageParam input, int channels) {
     const Halide::Parameter parameter = input.parameter();
-    const Image shape{Func(), image_extent(parameter, 0), image_extent(parameter, 1), image_extent(parameter, 2)};
+    const Image shape{Func(), image_extent(parameter, 0), image_extent(parameter, 1),
+                      image_extent(parameter, 2)};
     const std::string name = input.name() + "_pixels";
     if (input.dimensions() == 2) {
         return shape.with_one_channel(name, input(x, y));
@@ -42,8 +43,8 @@ Image image(Halide::ImageParam input, int channels) {
 }
 
 Expr image_extent(const Halide::Parameter &input, int dimension) {
-    return Halide::Internal::Variable::make(Halide::Int(32), fmt::format("{}.image.{}", input.name(), dimension),
-                                            input);
+    return Halide::Internal::Variable::make(Halide::Int(32),
+                                            fmt::format("{}.image.{}", input.name(), dimension), input);
 }
 
 } // namespace tilewright

@@ -2,8 +2,8 @@
 
 namespace tilewright {
 
-Func irregular(const std::string &name, const std::string &function,
-               const std::vector<WholeFunc> &inputs, const std::vector<Expr> &scalars, Type type, const std::vector<Expr> &extents) {
+Func irregular(const std::string &name, const std::string &function, const std::vector<WholeFunc> &inputs,
+               const std::vector<Expr> &scalars, Type type, const std::vector<Expr> &extents) {
     // Halide learns what an extern stage reads from a stand-in expression: here, each input's corners.
     std::vector<Halide::ExternFuncArgument> arguments;
     std::vector<Expr> corners{0};

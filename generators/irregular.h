@@ -13,7 +13,7 @@ struct WholeFunc {
 
 /// A stage that `function` computes whole, from 0 up to `extents`. Its C arguments are the call, a buffer for
 /// each value of each input, the scalars, and the buffer to fill.
-Func irregular(const std::string &name, const std::string &function,
-               const std::vector<WholeFunc> &inputs, const std::vector<Expr> &scalars, Type type, const std::vector<Expr> &extents);
+Func irregular(const std::string &name, const std::string &function, const std::vector<WholeFunc> &inputs,
+               const std::vector<Expr> &scalars, Type type, const std::vector<Expr> &extents);
 
 } // namespace tilewright

@@ -63,7 +63,8 @@ Func weighted_sum(const Taps &taps, const std::function<Expr(const Expr &)> &sam
 
 Func separable(const Func &extended, const SeparableFilter &filter, const std::string &name) {
     const Func rows = weighted_sum(
-        filter.along_x, [&](const Expr &dx) { return extended(x + dx, y, c); }, filter.row_type, name + "_rows");
+        filter.along_x, [&](const Expr &dx) { return extended(x + dx, y, c); }, filter.row_type,
+        name + "_rows");
     return weighted_sum(
         filter.along_y, [&](const Expr &dy) { return rows(x, y + dy, c); }, filter.type, name + "_columns");
 }

@@ -14,7 +14,8 @@ using namespace vars;
 Taps sobel_taps(const Expr &size, const Expr &order) {
     const Expr radius = select(size > 1, size / 2, size == 1 && order == 0, 0, 1);
     return Taps::make(radius, "tw_rt1_sobel_taps", {size, order}, [&](auto weights) {
-        runtime::sobel_taps(static_cast<int>(fixed_or(size, 0)), static_cast<int>(fixed_or(order, 0)), weights);
+        runtime::sobel_taps(static_cast<int>(fixed_or(size, 0)), static_cast<int>(fixed_or(order, 0)),
+                            weights);
     });
 }
 
@@ -36,10 +37,12 @@ SeparableFilter sobel_filter(Type type, const Expr &dx, const Expr &dy, const Ex
     if (open && !type.is_float() && type.bits() <= 16) {
         // The weights along each axis add up to at most 2^(size - 1) in magnitude.
         const int largest = ((31 - type.bits()) / 4 * 2) + 1;
-        safe_size = checked(size, size <= largest,
-                            fmt::format("sobel: size is {{}}, but with open parameters the result is i32, which "
-                                        "holds sizes up to {}; fix size, dx and dy in the pipeline", largest),
-                            {size});
+        safe_size =
+            checked(size, size <= largest,
+                    fmt::format("sobel: size is {{}}, but with open parameters the result is i32, which "
+                                "holds sizes up to {}; fix size, dx and dy in the pipeline",
+                                largest),
+                    {size});
         sum = Int(32);
     }
     SeparableFilter filter{sobel_taps(safe_size, dx), sobel_taps(safe_size, dy), sum, sum};
@@ -59,11 +62,13 @@ Image define(const Image &input, const Args<Sobel> &args) {
     Expr size = args[&Sobel::size];
     size = checked(size, dx + dy > 0, "sobel: dx and dy are both 0; give one, as in sobel(dx=1, dy=0)");
     size = checked(size, size != -1 || dx + dy == 1,
-                   "sobel: dx is {} and dy is {}, but Scharr's kernel (size -1) is a first derivative", {dx, dy});
-    size = checked(size, max(dx, dy) < max(size, 3), "sobel: a derivative of order {} needs a size above it, not {}",
-                   {max(dx, dy), size});
+                   "sobel: dx is {} and dy is {}, but Scharr's kernel (size -1) is a first derivative",
+                   {dx, dy});
+    size = checked(size, max(dx, dy) < max(size, 3),
+                   "sobel: a derivative of order {} needs a size above it, not {}", {max(dx, dy), size});
     const SeparableFilter filter = sobel_filter(input.type(), dx, dy, size);
-    const Func extended = extend(input, Border::of(args), filter.along_x.radius, filter.along_y.radius, "sobel_border");
+    const Func extended =
+        extend(input, Border::of(args), filter.along_x.radius, filter.along_y.radius, "sobel_border");
     return input.with(separable(extended, filter, "sobel"));
 }
 

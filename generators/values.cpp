@@ -45,7 +45,8 @@ Expr checked(const Expr &value, const Expr &condition, const std::string &messag
     using Internal::Call;
     const Expr words = Call::make(type_of<const char *>(), Call::stringify, {parts.begin() + 1, parts.end()},
                                   Call::PureIntrinsic);
-    const Expr error = Call::make(Int(32), "halide_error_requirement_failed", {Expr(""), words}, Call::Extern);
+    const Expr error =
+        Call::make(Int(32), "halide_error_requirement_failed", {Expr(""), words}, Call::Extern);
     return Call::make(value.type(), Call::require, {condition, value, error}, Call::Intrinsic);
 }
 
@@ -79,12 +80,14 @@ Expr saturate(Type type, const Expr &value) {
     const Expr real = type.bits() > 16 ? cast<double>(value) : value;
     const auto [low, high] = Range::of(type);
     const auto constant = [&](double number) { return Internal::make_const(real.type(), number); };
-    const Expr bounded = clamp(select(real == real, real, constant(0)), constant(low), constant(high)); // NOLINT
+    const Expr bounded =
+        clamp(select(real == real, real, constant(0)), constant(low), constant(high)); // NOLINT
     return cast(type, type.bits() > 16 ? round(bounded) : cast<int>(round(bounded)));
 }
 
 Expr shift_rounding_up(const Expr &value, int bits) {
-    return bits == 0 ? value : (value + Internal::make_const(value.type(), std::int64_t{1} << (bits - 1))) >> bits;
+    return bits == 0 ? value
+                     : (value + Internal::make_const(value.type(), std::int64_t{1} << (bits - 1))) >> bits;
 }
 
 Expr shift_rounding_to_even(const Expr &value, const Expr &bits) {

@@ -23,7 +23,8 @@ template <typename T>
 T next_number(std::string_view &rest, T low, T high, std::size_t digits = std::string_view::npos) {
     skip_blanks(rest);
     T value{};
-    const auto [stop, error] = std::from_chars(rest.data(), rest.data() + std::min(digits, rest.size()), value);
+    const auto [stop, error] =
+        std::from_chars(rest.data(), rest.data() + std::min(digits, rest.size()), value);
     if (error != std::errc() || !(value >= low && value <= high)) {
         throw Error(fmt::format("a number from {} to {} is missing", low, high));
     }
@@ -45,14 +46,16 @@ void copy_row(const tw_view &view, const char *from, char *to, bool big_endian) 
 
 /// PFM starts with the bottom row.
 char *row_in_file_order(const tw_view &view, int number) {
-    return static_cast<char *>(view.data) + (row_bytes(view) * (view.type == TW_F32 ? view.height - 1 - number : number));
+    return static_cast<char *>(view.data) +
+           (row_bytes(view) * (view.type == TW_F32 ? view.height - 1 - number : number));
 }
 
 void read_text_row(const tw_view &view, std::string_view &rest, char *row, int maximum, bool bits) {
     for (std::size_t i = 0; i < std::size_t{1} * view.width * view.channels; ++i) {
         const int value = next_number(rest, 0, maximum, bits ? 1 : std::string_view::npos);
         const int sample = bits ? 255 * (1 - value) : value;
-        std::copy_n(reinterpret_cast<const char *>(&sample), tw_type_size(view.type), row + (i * tw_type_size(view.type)));
+        std::copy_n(reinterpret_cast<const char *>(&sample), tw_type_size(view.type),
+                    row + (i * tw_type_size(view.type)));
     }
 }
 
@@ -60,7 +63,8 @@ void read_text_row(const tw_view &view, std::string_view &rest, char *row, int m
 
 std::optional<Picture> decode_netpbm(std::string_view bytes) {
     const auto is = [&](std::string_view kinds) { return kinds.find(bytes[1]) != std::string_view::npos; };
-    if (bytes.size() < 3 || bytes[0] != 'P' || !is("123456fF") || blanks.find(bytes[2]) == std::string_view::npos) {
+    if (bytes.size() < 3 || bytes[0] != 'P' || !is("123456fF") ||
+        blanks.find(bytes[2]) == std::string_view::npos) {
         return std::nullopt;
     }
     std::string_view rest = bytes.substr(2);
@@ -101,8 +105,8 @@ std::optional<Picture> decode_netpbm(std::string_view bytes) {
 
 void write_netpbm(const tw_view &view, std::ostream &stream) {
     const bool real = view.type == TW_F32;
-    stream << fmt::format("P{}\n{} {}\n{}\n", (real ? "fF" : "56")[view.channels / 3], view.width, view.height,
-                          real ? -1 : (1 << (8 * tw_type_size(view.type))) - 1);
+    stream << fmt::format("P{}\n{} {}\n{}\n", (real ? "fF" : "56")[view.channels / 3], view.width,
+                          view.height, real ? -1 : (1 << (8 * tw_type_size(view.type))) - 1);
     std::string row(row_bytes(view), '\0');
     for (int y = 0; y < view.height; ++y) {
         copy_row(view, row_in_file_order(view, y), row.data(), !real);

@@ -32,8 +32,8 @@ void check_writable(const std::filesystem::path &path, const tw_view &shape);
 /// Encodes `view`, which is whole and packed, into `file` in the format that the suffix of `path` names.
 void write_picture(const tw_view &view, const std::filesystem::path &path, const std::filesystem::path &file);
 
-/// The suffix for a result made from the file `source`: its own if that format is exact and holds `shape`, and
-/// otherwise that of PNG or TIFF.
+/// The suffix for a result made from the file `source`: its own if that format is exact and holds `shape`,
+/// and otherwise that of PNG or TIFF.
 std::string lossless_suffix(const std::filesystem::path &source, const tw_view &shape);
 
 } // namespace tilewright

@@ -29,7 +29,8 @@ VipsBandFormat band_format(TIFF *file) {
 void read_blocks(TIFF *file, VipsImage *image, bool separate) {
     const bool tiled = TIFFIsTiled(file) != 0;
     const std::int64_t width = field<std::uint32_t>(file, TIFFTAG_TILEWIDTH, image->Xsize);
-    const std::int64_t height = field<std::uint32_t>(file, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, image->Ysize);
+    const std::int64_t height =
+        field<std::uint32_t>(file, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, image->Ysize);
     const std::int64_t bytes = separate ? VIPS_IMAGE_SIZEOF_ELEMENT(image) : VIPS_IMAGE_SIZEOF_PEL(image);
     const std::unique_ptr<char, decltype(&g_free)> block(
         static_cast<char *>(g_try_malloc(tiled ? TIFFTileSize(file) : TIFFStripSize(file))), g_free);
@@ -37,7 +38,8 @@ void read_blocks(TIFF *file, VipsImage *image, bool separate) {
     for (int plane = 0; plane < (separate ? image->Bands : 1); ++plane) {
         for (std::int64_t top = 0; top < image->Ysize; top += height) {
             for (std::int64_t left = 0; left < image->Xsize; left += width) {
-                if (block == nullptr || (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, number++, block.get(), -1) < 0) {
+                if (block == nullptr || (tiled ? TIFFReadEncodedTile
+                                               : TIFFReadEncodedStrip)(file, number++, block.get(), -1) < 0) {
                     throw vips::VError();
                 }
                 for (std::int64_t y = top; y < std::min<std::int64_t>(top + height, image->Ysize); ++y) {
@@ -63,15 +65,19 @@ std::optional<vips::VImage> read_plain_tiff(const std::filesystem::path &path) {
     const std::uint16_t photometric = field(file, TIFFTAG_PHOTOMETRIC, unnamed);
     const bool separate = field<std::uint16_t>(file, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
     const bool plain = photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB;
-    if ((photometric != unnamed && !(plain && separate && TIFFIsTiled(file) != 0)) || band_format(file) == VIPS_FORMAT_NOTSET) {
+    if ((photometric != unnamed && !(plain && separate && TIFFIsTiled(file) != 0)) ||
+        band_format(file) == VIPS_FORMAT_NOTSET) {
         return std::nullopt;
     }
-    const auto side = [&](std::uint32_t tag) { return static_cast<int>(std::min<std::uint32_t>(field(file, tag, 0U), VIPS_MAX_COORD)); };
+    const auto side = [&](std::uint32_t tag) {
+        return static_cast<int>(std::min<std::uint32_t>(field(file, tag, 0U), VIPS_MAX_COORD));
+    };
     vips::VImage image(vips_image_new_memory());
     vips_image_init_fields(image.get_image(), side(TIFFTAG_IMAGEWIDTH), side(TIFFTAG_IMAGELENGTH),
-                           field<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL, 1), band_format(file), VIPS_CODING_NONE,
-                           VIPS_INTERPRETATION_MULTIBAND, 1, 1);
-    if (image.width() == VIPS_MAX_COORD || image.height() == VIPS_MAX_COORD || vips_image_write_prepare(image.get_image()) != 0) {
+                           field<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL, 1), band_format(file),
+                           VIPS_CODING_NONE, VIPS_INTERPRETATION_MULTIBAND, 1, 1);
+    if (image.width() == VIPS_MAX_COORD || image.height() == VIPS_MAX_COORD ||
+        vips_image_write_prepare(image.get_image()) != 0) {
         throw vips::VError();
     }
     read_blocks(file, image.get_image(), separate);

@@ -7,7 +7,8 @@ namespace tilewright {
 void start_vips() {
     static const bool started = [] {
         // Its warnings are about metadata. Damage to the pixels is an error.
-        g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, [](const char *, GLogLevelFlags, const char *, void *) {}, nullptr);
+        g_log_set_handler(
+            "VIPS", G_LOG_LEVEL_WARNING, [](const char *, GLogLevelFlags, const char *, void *) {}, nullptr);
         const bool running = VIPS_INIT("tilewright") == 0;
         // A file may change between two reads.
         vips_cache_set_max(0);

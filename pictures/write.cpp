@@ -20,7 +20,7 @@ struct FileFormat {
     std::vector<tw_type> types; ///< Empty: any.
     std::vector<int> channels;  ///< Empty: any.
     int max_side;
-    bool exact; ///< Reading it back gives the same samples and channels.
+    bool exact;                                     ///< Reading it back gives the same samples and channels.
     void (*save)(const VImage &, const char *file); ///< Null for the Netpbm formats.
 
     [[nodiscard]] bool holds(const tw_view &shape) const {
@@ -39,15 +39,41 @@ void save_tiff(const VImage &image, const char *file) {
 const std::vector<FileFormat> &formats() {
     constexpr int any_side = VIPS_MAX_COORD;
     static const std::vector<FileFormat> all{
-        {"PNG", {".png"}, {TW_U8, TW_U16}, {1, 2, 3, 4}, 1000000, true,
-         [](const VImage &image, const char *file) { image.pngsave(file, VImage::option()->set("compression", 3)); }},
+        {"PNG",
+         {".png"},
+         {TW_U8, TW_U16},
+         {1, 2, 3, 4},
+         1000000,
+         true,
+         [](const VImage &image, const char *file) {
+             image.pngsave(file, VImage::option()->set("compression", 3));
+         }},
         {"TIFF", {".tif", ".tiff"}, {}, {}, any_side, true, save_tiff},
-        {"JPEG", {".jpg", ".jpeg"}, {TW_U8}, {1, 3}, 65500, false,
+        {"JPEG",
+         {".jpg", ".jpeg"},
+         {TW_U8},
+         {1, 3},
+         65500,
+         false,
          [](const VImage &image, const char *file) { image.jpegsave(file, VImage::option()->set("Q", 95)); }},
-        {"WebP", {".webp"}, {TW_U8}, {1, 3, 4}, 16383, false,
-         [](const VImage &image, const char *file) { image.webpsave(file, VImage::option()->set("lossless", true)); }},
-        {"BMP", {".bmp"}, {TW_U8}, {1, 3}, 16000, false,
-         [](const VImage &image, const char *file) { image.magicksave(file, VImage::option()->set("format", "bmp")); }},
+        {"WebP",
+         {".webp"},
+         {TW_U8},
+         {1, 3, 4},
+         16383,
+         false,
+         [](const VImage &image, const char *file) {
+             image.webpsave(file, VImage::option()->set("lossless", true));
+         }},
+        {"BMP",
+         {".bmp"},
+         {TW_U8},
+         {1, 3},
+         16000,
+         false,
+         [](const VImage &image, const char *file) {
+             image.magicksave(file, VImage::option()->set("format", "bmp"));
+         }},
         {"PGM", {".pgm"}, {TW_U8, TW_U16}, {1}, any_side, true, nullptr},
         {"PPM", {".ppm"}, {TW_U8, TW_U16}, {3}, any_side, true, nullptr},
         {"PFM", {".pfm"}, {TW_F32}, {1, 3}, any_side, true, nullptr}};
@@ -68,9 +94,10 @@ const FileFormat &format_of(const fs::path &path) {
         return *format;
     }
     std::vector<std::string> suffixes;
-    std::ranges::transform(formats(), std::back_inserter(suffixes), [](const auto &format) { return format.suffixes[0]; });
-    throw UsageError(fmt::format("cannot tell a format from the name {}; end it with one of {}", path.string(),
-                                 fmt::join(suffixes, " ")));
+    std::ranges::transform(formats(), std::back_inserter(suffixes),
+                           [](const auto &format) { return format.suffixes[0]; });
+    throw UsageError(fmt::format("cannot tell a format from the name {}; end it with one of {}",
+                                 path.string(), fmt::join(suffixes, " ")));
 }
 
 VipsInterpretation interpretation(const tw_view &view) {
@@ -96,11 +123,13 @@ void check_writable(const fs::path &path) {
 void check_writable(const fs::path &path, const tw_view &shape) {
     if (const FileFormat &format = format_of(path); !format.holds(shape)) {
         const bool type_fits = std::ranges::count(format.types, shape.type) != 0;
-        throw UsageError(fmt::format("cannot write {}: the result is {}x{} {} with {} channel{}, which {} does not hold; "
-                                     "write {} instead{}", path.string(), shape.width, shape.height, type_name(shape.type),
-                                     shape.channels, shape.channels == 1 ? "" : "s", format.name,
-                                     formats()[0].holds(shape) ? "PNG (.png)" : "TIFF (.tif)",
-                                     type_fits ? "" : ", or cast it, as in ... | u8"));
+        throw UsageError(
+            fmt::format("cannot write {}: the result is {}x{} {} with {} channel{}, which {} does not hold; "
+                        "write {} instead{}",
+                        path.string(), shape.width, shape.height, type_name(shape.type), shape.channels,
+                        shape.channels == 1 ? "" : "s", format.name,
+                        formats()[0].holds(shape) ? "PNG (.png)" : "TIFF (.tif)",
+                        type_fits ? "" : ", or cast it, as in ... | u8"));
     }
 }
 
@@ -124,9 +153,12 @@ void write_picture(const tw_view &view, const fs::path &path, const fs::path &fi
     }
     start_vips();
     try {
-        const std::size_t bytes = std::size_t{1} * view.width * view.height * view.channels * tw_type_size(view.type);
-        const VImage image = VImage::new_from_memory(view.data, bytes, view.width, view.height, view.channels, vips_formats[view.type]);
-        format_of(path).save(image.copy(VImage::option()->set("interpretation", interpretation(view))), file.c_str());
+        const std::size_t bytes =
+            std::size_t{1} * view.width * view.height * view.channels * tw_type_size(view.type);
+        const VImage image = VImage::new_from_memory(view.data, bytes, view.width, view.height, view.channels,
+                                                     vips_formats[view.type]);
+        format_of(path).save(image.copy(VImage::option()->set("interpretation", interpretation(view))),
+                             file.c_str());
     } catch (const vips::VError &) {
         throw Error(fmt::format("cannot write {}: {}", path.string(), vips_reason()));
     }

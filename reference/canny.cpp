@@ -57,7 +57,8 @@ Image run(const Canny &op, const Image &input) {
     const auto reach = [&](int x, int y, double threshold) {
         threshold /= op.aperture == 7 ? 16 : 1;
         threshold *= op.l2 && threshold > 0 ? threshold : 1;
-        if (edges.at(x, y, 0, TW_CONSTANT, 255) == 0 && gradient(x, y, magnitude) > threshold && is_peak(gradient, x, y)) {
+        if (edges.at(x, y, 0, TW_CONSTANT, 255) == 0 && gradient(x, y, magnitude) > threshold &&
+            is_peak(gradient, x, y)) {
             edges(x, y) = 255;
             reached.emplace_back(x, y);
         }

@@ -36,7 +36,8 @@ char *address(const tw_view &view, int x, int y, int c) {
     const std::int64_t sample = tw_type_size(view.type);
     const std::int64_t pixel = view.pixel_stride != 0 ? view.pixel_stride : sample * view.channels;
     const std::int64_t row = view.row_stride != 0 ? view.row_stride : pixel * view.width;
-    return static_cast<char *>(view.data) + (y * row) + (x * pixel) + (c * (view.channel_stride != 0 ? view.channel_stride : sample));
+    return static_cast<char *>(view.data) + (y * row) + (x * pixel) +
+           (c * (view.channel_stride != 0 ? view.channel_stride : sample));
 }
 
 int inside(int at, int size, tw_border border) {
@@ -86,7 +87,8 @@ double Image::at(int x, int y, int c, tw_border border, double border_value) con
 }
 
 double lowest(tw_type type) {
-    return with_type(type, []<typename T>(T) { return static_cast<double>(std::numeric_limits<T>::lowest()); });
+    return with_type(type,
+                     []<typename T>(T) { return static_cast<double>(std::numeric_limits<T>::lowest()); });
 }
 
 double highest(tw_type type) {

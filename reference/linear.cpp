@@ -11,7 +11,8 @@ namespace {
 using Weights = std::vector<double>;
 
 /// Unrounded sums. A double holds those of integers exactly.
-Image filter(const Image &input, const Weights &along_x, const Weights &along_y, tw_border border, double border_value) {
+Image filter(const Image &input, const Weights &along_x, const Weights &along_y, tw_border border,
+             double border_value) {
     const int radius_x = static_cast<int>(along_x.size()) / 2;
     const int radius_y = static_cast<int>(along_y.size()) / 2;
     Image rows(TW_F64, input.width, input.height + (2 * radius_y), input.channels);
@@ -88,7 +89,10 @@ Weights sobel_weights(int size, int order) {
 } // namespace
 
 Image run(const Gaussian &op, const Image &input) {
-    const int size = op.size > 0 ? op.size : static_cast<int>(std::lrint((op.sigma * (input.type == TW_U8 ? 6 : 8)) + 1) / 2 * 2) + 1;
+    const int size =
+        op.size > 0
+            ? op.size
+            : static_cast<int>(std::lrint((op.sigma * (input.type == TW_U8 ? 6 : 8)) + 1) / 2 * 2) + 1;
     Weights weights = gaussian_weights(size, op.sigma);
     if (!input.is_float()) {
         quantise(weights, input.type == TW_U8 ? 256 : 65536);

@@ -11,8 +11,8 @@ namespace tilewright::opencv {
 /// Indexed by tw_type. OpenCV 4 has no u32.
 inline constexpr std::array depths{-1, CV_8U, CV_8S, CV_16U, CV_16S, -1, CV_32S, CV_32F, CV_64F};
 /// Indexed by tw_border.
-inline constexpr std::array borders{cv::BORDER_REFLECT_101, cv::BORDER_REPLICATE, cv::BORDER_REFLECT, cv::BORDER_WRAP,
-                                    cv::BORDER_CONSTANT};
+inline constexpr std::array borders{cv::BORDER_REFLECT_101, cv::BORDER_REPLICATE, cv::BORDER_REFLECT,
+                                    cv::BORDER_WRAP, cv::BORDER_CONSTANT};
 
 inline tw_view view_of(const cv::Mat &mat) {
     const auto type = static_cast<tw_type>(std::ranges::find(depths, mat.depth()) - depths.begin());
@@ -21,7 +21,8 @@ inline tw_view view_of(const cv::Mat &mat) {
     return view;
 }
 
-/// Runs filter(input, output, border). OpenCV's filters know no wrap and no constant but 0, so those are padded.
+/// Runs filter(input, output, border). OpenCV's filters know no wrap and no constant but 0, so those are
+/// padded.
 template <typename Op, typename Filter>
 void with_border(const Op &op, int reach, const cv::Mat &input, cv::Mat &output, Filter filter) {
     if (op.border != TW_WRAP && (op.border != TW_CONSTANT || op.border_value == 0)) {
@@ -45,9 +46,10 @@ inline void run(const Gray & /*op*/, const cv::Mat &input, cv::Mat &output) {
 }
 
 inline void run(const Gaussian &op, const cv::Mat &input, cv::Mat &output) {
-    with_border(op, op.size + cvCeil(4 * op.sigma) + 1, input, output, [&](const cv::Mat &from, cv::Mat &to, int border) {
-        cv::GaussianBlur(from, to, {op.size, op.size}, op.sigma, op.sigma, border);
-    });
+    with_border(op, op.size + cvCeil(4 * op.sigma) + 1, input, output,
+                [&](const cv::Mat &from, cv::Mat &to, int border) {
+                    cv::GaussianBlur(from, to, {op.size, op.size}, op.sigma, op.sigma, border);
+                });
 }
 
 /// To i16 or f32 where `output` is that already, and otherwise to f64, since OpenCV has no i32 result.

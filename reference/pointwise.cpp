@@ -13,7 +13,8 @@ Image run(const Gray & /*op*/, const Image &input) {
         if (input.channels < 3) {
             output(x, y) = input(x, y);
         } else {
-            output(x, y) = input.is_float() ? mix(0.299, 0.587, 0.114) : std::floor((mix(9798, 19235, 3735) / 32768) + 0.5);
+            output(x, y) = input.is_float() ? mix(0.299, 0.587, 0.114)
+                                            : std::floor((mix(9798, 19235, 3735) / 32768) + 0.5);
         }
     });
     return output;

@@ -46,8 +46,9 @@ typedef struct tw_view {
     int64_t pixel_stride;   /**< 0: `channels` samples. */
     int64_t channel_stride; /**< 0: one sample. */
 
-    int32_t x, y;                      /**< Where the rectangle lies in the whole image. */
-    int32_t image_width, image_height; /**< The whole image, to which borders refer. 0: x + width, y + height. */
+    int32_t x, y; /**< Where the rectangle lies in the whole image. */
+    int32_t image_width,
+        image_height; /**< The whole image, to which borders refer. 0: x + width, y + height. */
 
     int32_t batch;        /**< The number of images. An input with 0 or 1 serves the whole batch. */
     tw_memory memory;     /**< Host or device. */
@@ -64,15 +65,16 @@ typedef struct tw_context {
     int32_t device; /**< For TW_CUDA: the device's ordinal. */
     void *stream;   /**< For TW_CUDA: the stream. */
 
-    void *scratch;         /**< Working memory; what does not fit comes from malloc. Null: the thread's own. */
-    size_t scratch_size;   /**< Its size in bytes. */
+    void *scratch;       /**< Working memory; what does not fit comes from malloc. Null: the thread's own. */
+    size_t scratch_size; /**< Its size in bytes. */
     size_t scratch_needed; /**< Set by the call: the working memory that it used. */
 
     char error[320]; /**< Set by the call: why it failed, or "". */
 } tw_context;
 
 /** A view of a whole, packed, interleaved image. */
-static inline tw_view tw_image(const void *data, tw_type type, int32_t width, int32_t height, int32_t channels) {
+static inline tw_view tw_image(const void *data, tw_type type, int32_t width, int32_t height,
+                               int32_t channels) {
 #ifdef __cplusplus
     tw_view view = {};
     view.data = const_cast<void *>(data);

@@ -18,8 +18,8 @@ bool takes(const ImageSpec &spec, const tw_view &view) {
 tw_status choose_target(Call &call, const Program &program) {
     const auto wanted = static_cast<unsigned>(call.context.target);
     if (wanted >= target_names.size()) {
-        return call.fail(TW_BAD_ARGUMENT, "the context's target is %u, which is no tw_target; zero the context",
-                         wanted);
+        return call.fail(TW_BAD_ARGUMENT,
+                         "the context's target is %u, which is no tw_target; zero the context", wanted);
     }
     if (call.context.threads < 0) {
         return call.fail(TW_BAD_ARGUMENT, "the context's threads is %d; give a count, or 0 for all",
@@ -32,7 +32,8 @@ tw_status choose_target(Call &call, const Program &program) {
         --target;
     }
     if (!built(target)) {
-        return call.fail(TW_UNSUPPORTED, "this library has no code for %s; use the target cpu", target_names[target]);
+        return call.fail(TW_UNSUPPORTED, "this library has no code for %s; use the target cpu",
+                         target_names[target]);
     }
     if (target > best) {
         return call.fail(TW_UNSUPPORTED, "this processor cannot run %s, its best is %s; use the target cpu",
@@ -63,10 +64,12 @@ tw_status choose_variant(Call &call, const Program &program, tw_view *const *vie
     const ImageSpec &spec = program.image_specs(closest)[most_taken];
     const tw_view &view = *views[most_taken];
     if (view.type != spec.type) {
-        return call.fail(TW_BAD_ARGUMENT, "%s is %s, but this library takes %s; convert it, or compile for its type",
+        return call.fail(TW_BAD_ARGUMENT,
+                         "%s is %s, but this library takes %s; convert it, or compile for its type",
                          spec.name.data(), type_name(view.type), type_name(spec.type));
     }
-    return call.fail(TW_BAD_ARGUMENT, "%s has %d channels, but this library takes %d; compile it for that count",
+    return call.fail(TW_BAD_ARGUMENT,
+                     "%s has %d channels, but this library takes %d; compile it for that count",
                      spec.name.data(), view.channels, spec.channels);
 }
 
@@ -78,12 +81,13 @@ tw_status read_rectangle(Call &call, const ImageSpec &spec, const tw_view &view,
                     view.image_height != 0 ? view.image_height : buffer.min[1] + view.height, view.channels};
     if (std::min(view.width, view.height) < 1 || std::max(buffer.image[0], buffer.image[1]) > max_extent) {
         return call.fail(TW_BAD_ARGUMENT,
-                         "%s is %dx%d, of an image of %" PRId64 "x%" PRId64 "; each side must be from 1 to %d", name,
-                         view.width, view.height, buffer.image[0], buffer.image[1], max_extent);
+                         "%s is %dx%d, of an image of %" PRId64 "x%" PRId64
+                         "; each side must be from 1 to %d",
+                         name, view.width, view.height, buffer.image[0], buffer.image[1], max_extent);
     }
     if (view.channels < 1 || view.channels > max_channels) {
-        return call.fail(TW_BAD_ARGUMENT, "%s has %d channels; it must have from 1 to %d", name, view.channels,
-                         max_channels);
+        return call.fail(TW_BAD_ARGUMENT, "%s has %d channels; it must have from 1 to %d", name,
+                         view.channels, max_channels);
     }
     for (int d = 0; d < max_dimensions; ++d) {
         if (buffer.min[d] < 0 || buffer.min[d] + buffer.extent[d] > buffer.image[d]) {
@@ -92,8 +96,8 @@ tw_status read_rectangle(Call &call, const ImageSpec &spec, const tw_view &view,
                              view.width, view.height, view.x, view.y, buffer.image[0], buffer.image[1]);
         }
         if (d >= spec.dimensions && buffer.extent[d] != 1) {
-            return call.fail(TW_BAD_ARGUMENT, "%s is %dx%dx%d, but has only %d dimensions; make the others 1", name,
-                             view.width, view.height, view.channels, spec.dimensions);
+            return call.fail(TW_BAD_ARGUMENT, "%s is %dx%dx%d, but has only %d dimensions; make the others 1",
+                             name, view.width, view.height, view.channels, spec.dimensions);
         }
     }
     return TW_OK;
@@ -106,9 +110,9 @@ tw_status check_output(Call &call, const ImageSpec &spec, const tw_view &view, c
                          buffer.image[2]);
     }
     if (view.x + view.width > buffer.image[0] || view.y + view.height > buffer.image[1]) {
-        return call.fail(TW_BAD_ARGUMENT, "%s is %dx%d at (%d, %d), but the result is only %" PRId64 "x%" PRId64,
-                         spec.name.data(), view.width, view.height, view.x, view.y, buffer.image[0],
-                         buffer.image[1]);
+        return call.fail(
+            TW_BAD_ARGUMENT, "%s is %dx%d at (%d, %d), but the result is only %" PRId64 "x%" PRId64,
+            spec.name.data(), view.width, view.height, view.x, view.y, buffer.image[0], buffer.image[1]);
     }
     return TW_OK;
 }
@@ -119,8 +123,8 @@ tw_status check_window(Call &call, const ImageSpec &spec, const Buffer &buffer) 
         const std::int64_t last = buffer.min[d] + buffer.extent[d] - 1;
         if (buffer.needed_min[d] < buffer.min[d] || buffer.needed_max[d] > last) {
             return call.fail(TW_BAD_ARGUMENT,
-                             "%s has %s %" PRId64 " to %" PRId64 ", but the output needs %" PRId64 " to %" PRId64
-                             "; the window function gives what to pass",
+                             "%s has %s %" PRId64 " to %" PRId64 ", but the output needs %" PRId64
+                             " to %" PRId64 "; the window function gives what to pass",
                              spec.name.data(), nouns[d], buffer.min[d], last, buffer.needed_min[d],
                              buffer.needed_max[d]);
         }

@@ -26,7 +26,8 @@ HelperScratch::HelperScratch(Call &call) : call_(call) {
 HelperScratch::~HelperScratch() {
     helper_scratch = nullptr;
     std::size_t most = call_.helpers_scratch;
-    while (scratch_.needed() > most && !call_.helpers_scratch.compare_exchange_weak(most, scratch_.needed())) {
+    while (scratch_.needed() > most &&
+           !call_.helpers_scratch.compare_exchange_weak(most, scratch_.needed())) {
     }
 }
 
@@ -45,8 +46,8 @@ tw_status Call::fail(tw_status status, const char *format, ...) {
 void *Call::allocate_bytes(std::int64_t bytes) {
     void *memory = bytes < 0 ? nullptr : scratch_of(*this).allocate(bytes);
     if (memory == nullptr) {
-        fail(TW_OUT_OF_MEMORY, "could not get %" PRId64 " bytes of working memory; compute smaller rectangles",
-             bytes);
+        fail(TW_OUT_OF_MEMORY,
+             "could not get %" PRId64 " bytes of working memory; compute smaller rectangles", bytes);
     }
     return memory;
 }
@@ -67,14 +68,16 @@ int tw_rt1_threads(Call *call, double cycles) {
         return 1;
     }
     if (call->threads == 0) {
-        call->threads = std::min(call->context.threads > 0 ? call->context.threads : available_cpus(), max_threads);
+        call->threads =
+            std::min(call->context.threads > 0 ? call->context.threads : available_cpus(), max_threads);
     }
     return static_cast<int>(std::min<double>(call->threads, cycles / cycles_per_thread));
 }
 
 int tw_rt1_reject(Call *call, const char *format, const double *values) {
     static_assert(reject_values == 6);
-    return call->fail(TW_BAD_ARGUMENT, format, values[0], values[1], values[2], values[3], values[4], values[5]);
+    return call->fail(TW_BAD_ARGUMENT, format, values[0], values[1], values[2], values[3], values[4],
+                      values[5]);
 }
 
 } // namespace tilewright::runtime

@@ -24,7 +24,9 @@ struct Call {
     void *allocate_bytes(std::int64_t bytes);
 
     /// The size of caller's memory that would have served the whole call.
-    [[nodiscard]] std::size_t scratch_needed() const { return scratch.needed() + (helpers_scratch * std::max(threads - 1, 0)); }
+    [[nodiscard]] std::size_t scratch_needed() const {
+        return scratch.needed() + (helpers_scratch * std::max(threads - 1, 0));
+    }
 
     tw_context &context;
     const char *name;
@@ -35,8 +37,8 @@ struct Call {
     std::atomic<std::size_t> helpers_scratch{0}; ///< The most that any worker has used of its own.
 };
 
-/// While this lives, a worker's allocations for `call` come from memory that it keeps, and so has in its cache,
-/// unless the caller has given memory of their own.
+/// While this lives, a worker's allocations for `call` come from memory that it keeps, and so has in its
+/// cache, unless the caller has given memory of their own.
 class HelperScratch {
 public:
     explicit HelperScratch(Call &call);

@@ -25,7 +25,7 @@ int tw_rt1_reject(Call *call, const char *format, const double *values);
 
 // The irregular stages. Each takes its Func's extern arguments, then its output.
 
-/// Bit planes, lowest bit first: `strong` and `weak` in u32, and `edges` in as many bytes.
+/// Bit planes, lowest bit first: `strong` and `weak` in u64, and `edges` in as many bytes.
 int tw_rt1_hysteresis(Call *call, const Buffer *strong, const Buffer *weak, const Buffer *edges);
 int tw_rt1_gaussian_taps(Call *call, double sigma, int fraction_bits, const Buffer *taps);
 int tw_rt1_sobel_taps(Call *call, int size, int order, const Buffer *taps);
@@ -33,8 +33,9 @@ int tw_rt1_sobel_taps(Call *call, int size, int order, const Buffer *taps);
 
 /// Applies X to the name of everything above, and of tw_rt1_invoke, for a loader.
 #define TW_RUNTIME_FUNCTIONS(X)                                                                              \
-    X(tw_rt1_invoke) X(tw_rt1_allocate) X(tw_rt1_release) X(tw_rt1_threads) X(tw_rt1_parallel_for) \
-    X(tw_rt1_reject) X(tw_rt1_hysteresis) X(tw_rt1_gaussian_taps) X(tw_rt1_sobel_taps)
+    X(tw_rt1_invoke)                                                                                         \
+    X(tw_rt1_allocate) X(tw_rt1_release) X(tw_rt1_threads) X(tw_rt1_parallel_for) X(tw_rt1_reject)           \
+        X(tw_rt1_hysteresis) X(tw_rt1_gaussian_taps) X(tw_rt1_sobel_taps)
 
 /// How many values tw_rt1_reject reads.
 inline constexpr int reject_values = 6;

@@ -16,7 +16,8 @@ namespace {
 
 class Invocation {
 public:
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing the unused images would slow small calls.
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing the unused images would slow small
+    // calls.
     Invocation(Call &call, const Program &program, Dispatcher dispatcher, tw_view *const *views,
                const double *scalars)
         : call_(call), program_(program), dispatcher_(dispatcher), views_(views), scalars_(scalars) {}
@@ -24,7 +25,8 @@ public:
     tw_status serve(Request request) {
         for (int i = 0; i < program_.images(); ++i) {
             if (views_[i] == nullptr) {
-                return call_.fail(TW_BAD_ARGUMENT, "the view of %s is null", program_.image_specs(0)[i].name.data());
+                return call_.fail(TW_BAD_ARGUMENT, "the view of %s is null",
+                                  program_.image_specs(0)[i].name.data());
             }
         }
         TW_TRY(choose_variant(call_, program_, views_, variant_));
@@ -101,12 +103,15 @@ private:
                 return call_.fail(TW_BAD_ARGUMENT, "the data of %s is null", name);
             }
             if (view.memory != TW_HOST) {
-                return call_.fail(TW_UNSUPPORTED, "%s is in device memory, but the call runs on the CPU; copy it "
-                                                  "to the host", name);
+                return call_.fail(TW_UNSUPPORTED,
+                                  "%s is in device memory, but the call runs on the CPU; copy it "
+                                  "to the host",
+                                  name);
             }
             const Layout &layout = given_[i] = Layout::of(view);
             if (view.batch < 0 || (layout.extent[Layout::batch] != batch_ && (output || view.batch > 1))) {
-                return call_.fail(TW_BAD_ARGUMENT, "%s is a batch of %d, but the first output is a batch of %d", name,
+                return call_.fail(TW_BAD_ARGUMENT,
+                                  "%s is a batch of %d, but the first output is a batch of %d", name,
                                   view.batch, batch_);
             }
             if (output && layout.overlaps_itself()) {
@@ -117,7 +122,8 @@ private:
             }
             for (int j = program_.inputs; j < i; ++j) {
                 if (given_[j].data == layout.data) {
-                    return call_.fail(TW_BAD_ARGUMENT, "%s and %s are the same memory; give each output its own",
+                    return call_.fail(TW_BAD_ARGUMENT,
+                                      "%s and %s are the same memory; give each output its own",
                                       specs_[j].name.data(), name);
                 }
             }
@@ -127,8 +133,9 @@ private:
 
     [[nodiscard]] bool is_overwritten(int image) const {
         return image < program_.inputs &&
-               std::any_of(&given_[program_.inputs], given_.data() + program_.images(),
-                           [&](const Layout &output) { return output.overlaps(given_[image]); });
+               std::any_of(
+                   &given_[program_.inputs], given_.data() + program_.images(),
+                   [&](const Layout &output) { return output.overlaps(given_[image]); });
     }
 
     /// An image that the kernel cannot use in place goes through a packed copy.

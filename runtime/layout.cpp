@@ -61,7 +61,8 @@ std::int64_t Layout::packed_bytes() const {
 }
 
 bool Layout::suits(const ImageSpec &spec) const {
-    const std::int64_t offsets = reinterpret_cast<std::intptr_t>(data) | stride[1] | stride[2] | stride[batch];
+    const std::int64_t offsets =
+        reinterpret_cast<std::intptr_t>(data) | stride[1] | stride[2] | stride[batch];
     return (offsets & (sample - 1)) == 0 &&
            (spec.planar != 0 ? extent[0] == 1 || stride[0] == sample : rows_are_interleaved(*this));
 }
@@ -79,7 +80,8 @@ bool Layout::overlaps_itself() const {
             return true;
         }
         for (std::size_t b = 0; b < a; ++b) {
-            const auto [fine, coarse] = std::abs(stride[a]) < std::abs(stride[b]) ? std::pair{a, b} : std::pair{b, a};
+            const auto [fine, coarse] =
+                std::abs(stride[a]) < std::abs(stride[b]) ? std::pair{a, b} : std::pair{b, a};
             if (extent[coarse] > 1 &&
                 std::abs(stride[coarse]) < (std::abs(stride[fine]) * (extent[fine] - 1)) + sample) {
                 return true;
@@ -102,8 +104,8 @@ void Layout::copy_to(const Layout &destination) const {
                 continue;
             }
             for (std::int64_t c = 0; c < extent[2]; ++c) {
-                copy(from + (c * stride[2]), stride[0], to + (c * destination.stride[2]), destination.stride[0],
-                     extent[0]);
+                copy(from + (c * stride[2]), stride[0], to + (c * destination.stride[2]),
+                     destination.stride[0], extent[0]);
             }
         }
     }

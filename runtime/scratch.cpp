@@ -17,7 +17,8 @@ pthread_key_t kept_key;
 
 } // namespace
 
-Scratch::Scratch(void *memory, std::size_t size) : keeps_(memory == nullptr), spare_(memory), spare_size_(keeps_ ? 0 : size) {
+Scratch::Scratch(void *memory, std::size_t size)
+    : keeps_(memory == nullptr), spare_(memory), spare_size_(keeps_ ? 0 : size) {
     if (keeps_ && (kept_ = static_cast<Block *>(pthread_getspecific(kept_key))) != nullptr) {
         spare_ = kept_ + 1;
         spare_size_ = kept_->size;
@@ -71,7 +72,8 @@ void *Scratch::allocate(std::size_t bytes) {
     }
     used_ += whole;
     // A block's header ends where its aligned memory starts.
-    blocks_ = new (static_cast<char *>(place) + alignment - sizeof(Block)) Block{.next = blocks_, .from_malloc = from_malloc, .size = bytes, .in_use = true};
+    blocks_ = new (static_cast<char *>(place) + alignment - sizeof(Block))
+        Block{.next = blocks_, .from_malloc = from_malloc, .size = bytes, .in_use = true};
     return blocks_ + 1;
 }
 

@@ -14,7 +14,8 @@ public:
     /// A thread keeps up to this much between calls: fresh pages would cost more than most pipelines do.
     static constexpr std::size_t most_kept = std::size_t{128} << 20;
 
-    /// Draws first on the caller's `memory`, or if that is null on what this thread keeps, and then on malloc.
+    /// Draws first on the caller's `memory`, or if that is null on what this thread keeps, and then on
+    /// malloc.
     Scratch(void *memory, std::size_t size);
     Scratch(const Scratch &) = delete;
     Scratch &operator=(const Scratch &) = delete;

@@ -159,12 +159,19 @@ constinit Pool pool;
 
 int tw_rt1_parallel_for(Call *call, Task task, int first, int count, void *closure) {
     const int threads = std::max(std::min(call->threads, count), 1);
-    const auto boundary = [&](std::int64_t share) { return first + static_cast<int>(share * count / threads); };
-    auto *shares = static_cast<Share *>(__builtin_alloca_with_align(threads * sizeof(Share), 8 * alignof(Share)));
+    const auto boundary = [&](std::int64_t share) {
+        return first + static_cast<int>(share * count / threads);
+    };
+    auto *shares =
+        static_cast<Share *>(__builtin_alloca_with_align(threads * sizeof(Share), 8 * alignof(Share)));
     for (int i = 0; i < threads; ++i) {
         new (shares + i) Share{.next = boundary(i), .end = boundary(i + 1)};
     }
-    Job job{.call = call, .task = task, .closure = closure, .shares = {shares, shares + threads}, .vacancies = threads - 1};
+    Job job{.call = call,
+            .task = task,
+            .closure = closure,
+            .shares = {shares, shares + threads},
+            .vacancies = threads - 1};
     if (threads > 1) {
         pool.run(job);
     } else {

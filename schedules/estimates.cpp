@@ -14,8 +14,9 @@ Estimates::Estimates(const Graph &graph, int width, int height) {
     constexpr int open_channels = 3;
     constexpr int open_scalar = 5;
     for (const Parameter &scalar : graph.scalars) {
-        values_[scalar.name()] = scalar.estimate().defined() ? cast(scalar.type(), scalar.estimate())
-                                                             : make_const(scalar.type(), scalar.type().is_bool() ? 1 : open_scalar);
+        values_[scalar.name()] = scalar.estimate().defined()
+                                     ? cast(scalar.type(), scalar.estimate())
+                                     : make_const(scalar.type(), scalar.type().is_bool() ? 1 : open_scalar);
     }
     const auto set_size = [&](const Stage &stage) {
         const std::array sides{width, height, stage.channels != 0 ? stage.channels : open_channels};
@@ -87,7 +88,8 @@ double Estimates::evaluations(const Definition &definition, const Box &box) cons
 }
 
 Regions Estimates::regions(const Graph &graph, const std::vector<const Stage *> &stages, Boxes needs) const {
-    return infer_regions(graph, stages, std::move(needs), [&](const Stage &, const Box &box) { return (*this)(box); });
+    return infer_regions(graph, stages, std::move(needs),
+                         [&](const Stage &, const Box &box) { return (*this)(box); });
 }
 
 Regions Estimates::regions_of_call(const Graph &graph) const {

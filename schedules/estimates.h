@@ -22,7 +22,8 @@ public:
     [[nodiscard]] double evaluations(const Definition &definition, const Box &box) const;
 
     /// infer_regions, in constants.
-    [[nodiscard]] Regions regions(const Graph &graph, const std::vector<const Stage *> &stages, Boxes needs) const;
+    [[nodiscard]] Regions regions(const Graph &graph, const std::vector<const Stage *> &stages,
+                                  Boxes needs) const;
     [[nodiscard]] Regions regions_of_call(const Graph &graph) const;
 
 private:

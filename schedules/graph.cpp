@@ -50,7 +50,8 @@ std::vector<const Call *> Definition::reads() const {
 }
 
 bool Stage::is_pure_in(int d) const {
-    return std::ranges::all_of(definitions, [d](const Definition &definition) { return definition.is_pure_in(d); });
+    return std::ranges::all_of(definitions,
+                               [d](const Definition &definition) { return definition.is_pure_in(d); });
 }
 
 bool Stage::is_pure() const {
@@ -58,7 +59,8 @@ bool Stage::is_pure() const {
 }
 
 int Stage::point_bytes() const {
-    return std::accumulate(types.begin(), types.end(), 0, [](int bytes, Type type) { return bytes + type.bytes(); });
+    return std::accumulate(types.begin(), types.end(), 0,
+                           [](int bytes, Type type) { return bytes + type.bytes(); });
 }
 
 const Stage &Graph::operator[](const std::string &name) const {

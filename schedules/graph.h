@@ -44,9 +44,9 @@ struct Stage {
     /// An irregular stage has one that is not run, and only tells what it reads.
     std::vector<Definition> definitions;
 
-    int image = -1;  ///< Input and output: the place among the call's images.
-    int channels = 0; ///< Input and output: their fixed count, or 0.
-    ir::Exprs size;  ///< Output: its whole image, where defined. Irregular: what it computes.
+    int image = -1;        ///< Input and output: the place among the call's images.
+    int channels = 0;      ///< Input and output: their fixed count, or 0.
+    ir::Exprs size;        ///< Output: its whole image, where defined. Irregular: what it computes.
     Halide::Buffer<> data; ///< Constant.
 
     std::string function; ///< Irregular: see generators/irregular.h.

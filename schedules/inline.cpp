@@ -30,7 +30,8 @@ struct Uses {
     Boxes needs;
 };
 
-Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stage, std::list<Consumer> &candidates) {
+Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stage,
+               std::list<Consumer> &candidates) {
     Uses uses;
     const double work = work_of(stage.definitions[0]);
     for (Consumer &consumer : candidates) {
@@ -43,7 +44,8 @@ Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stag
                 if (call->name == stage.name) {
                     sites.emplace_back(call);
                     const Expr &column = call->args[0];
-                    uses.wide_stencil |= (sites.size() > max_border_sites && !graph_equal(column, sites[0].as<Call>()->args[0])) ||
+                    uses.wide_stencil |= (sites.size() > max_border_sites &&
+                                          !graph_equal(column, sites[0].as<Call>()->args[0])) ||
                                          std::ranges::any_of(definition.reduction, [&](const auto &variable) {
                                              return ir::uses(column, variable.var);
                                          });

@@ -10,8 +10,8 @@ bool is_likely(const Expr &e) {
     bool found = false;
     walk(e, [&](const Expr &node) {
         found |= Call::as_intrinsic(node, {Call::likely, Call::likely_if_innermost}) != nullptr;
-        return !found && as_read(node) == nullptr && node.as<Select>() == nullptr && node.as<Min>() == nullptr &&
-               node.as<Max>() == nullptr;
+        return !found && as_read(node) == nullptr && node.as<Select>() == nullptr &&
+               node.as<Min>() == nullptr && node.as<Max>() == nullptr;
     });
     return found;
 }
@@ -24,7 +24,8 @@ Expr without_promises(const Expr &e) {
 }
 
 Expr without_tags(const Expr &e) {
-    return rewrite(e, [](const Expr &node) { return Call::as_tag(node) != nullptr ? node.as<Call>()->args[0] : node; });
+    return rewrite(
+        e, [](const Expr &node) { return Call::as_tag(node) != nullptr ? node.as<Call>()->args[0] : node; });
 }
 
 class Finder {
@@ -91,7 +92,8 @@ private:
         return is_likely(a) && !is_likely(b) && is_const_one(assume(wins(a, b), true)) ? a : Node::make(a, b);
     }
 
-    /// Narrows the range to make `condition` equal `wanted`, and gives the part of it that the axis cannot settle.
+    /// Narrows the range to make `condition` equal `wanted`, and gives the part of it that the axis cannot
+    /// settle.
     Expr assume(const Expr &condition, bool wanted) {
         const auto both = [&](const Expr &a, const Expr &b) {
             const Expr left = assume(a, wanted);
@@ -107,7 +109,8 @@ private:
         if (!uses(condition, axis_) || uses_more_(condition)) {
             return condition;
         }
-        const Expr goal = simplify(common_subexpression_elimination(without_tags(wanted ? condition : !condition)));
+        const Expr goal =
+            simplify(common_subexpression_elimination(without_tags(wanted ? condition : !condition)));
         const Interval solved = solve_for_inner_interval(and_condition_over_domain(goal, *reduction_), axis_);
         if (solved.is_empty()) {
             return condition;
@@ -166,8 +169,8 @@ Expr resolve_hints(const Expr &e) {
         if (choice == nullptr || node.type() != Int(32) || !is_likely(choice->true_value) || reads(node)) {
             return node;
         }
-        return Call::make(Int(32), Call::if_then_else, {choice->condition, choice->true_value, choice->false_value},
-                          Call::PureIntrinsic);
+        return Call::make(Int(32), Call::if_then_else,
+                          {choice->condition, choice->true_value, choice->false_value}, Call::PureIntrinsic);
     }));
 }
 

@@ -1,5 +1,5 @@
-// The columns or rows in which a stage meets no border. Borders are found by Halide's `likely`, so those of a user's
-// own Funcs count too.
+// The columns or rows in which a stage meets no border. Borders are found by Halide's `likely`, so those of a
+// user's own Funcs count too.
 #pragma once
 
 #include "schedules/graph.h"

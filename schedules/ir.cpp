@@ -7,7 +7,8 @@ namespace {
 
 class Rewriter : public IRGraphMutator {
 public:
-    Rewriter(const std::function<Expr(const Expr &)> &rule, bool top_down) : rule_(rule), top_down_(top_down) {}
+    Rewriter(const std::function<Expr(const Expr &)> &rule, bool top_down)
+        : rule_(rule), top_down_(top_down) {}
 
     using IRGraphMutator::mutate;
     Expr mutate(const Expr &e) override {
@@ -134,11 +135,13 @@ Expr int_variable(const std::string &name) {
 }
 
 Expr load(Type type, const std::string &buffer, const Expr &index, const Parameter &foreign) {
-    return cast(type, Load::make(in_memory(type), buffer, index, Buffer<>(), foreign, const_true(type.lanes()), ModulusRemainder()));
+    return cast(type, Load::make(in_memory(type), buffer, index, Buffer<>(), foreign,
+                                 const_true(type.lanes()), ModulusRemainder()));
 }
 
 Stmt store(const std::string &buffer, const Expr &index, const Expr &value, const Parameter &foreign) {
-    return Store::make(buffer, cast(in_memory(value.type()), value), index, foreign, const_true(), ModulusRemainder());
+    return Store::make(buffer, cast(in_memory(value.type()), value), index, foreign, const_true(),
+                       ModulusRemainder());
 }
 
 Stmt loop(const std::string &name, const Interval &range, const Stmt &body, ForType type) {
@@ -146,7 +149,8 @@ Stmt loop(const std::string &name, const Interval &range, const Stmt &body, ForT
 }
 
 Stmt on_stack(const std::string &name, Type type, int count, const Stmt &body) {
-    return Allocate::make(name, in_memory(type), MemoryType::Stack, {count}, const_true(), Block::make(body, Free::make(name)));
+    return Allocate::make(name, in_memory(type), MemoryType::Stack, {count}, const_true(),
+                          Block::make(body, Free::make(name)));
 }
 
 Stmt block(const std::vector<Stmt> &parts) {
@@ -188,8 +192,7 @@ Expr call_runtime(Type type, const std::string &function, Exprs arguments) {
 
 Expr reject(const std::string &format, Exprs values) {
     values.resize(runtime::reject_values, Expr(0.0));
-    return call_runtime(Int(32), "tw_rt1_reject",
-                        {Expr(format), array_of(values)});
+    return call_runtime(Int(32), "tw_rt1_reject", {Expr(format), array_of(values)});
 }
 
 Stmt propagate(const Expr &status) {

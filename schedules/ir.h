@@ -53,7 +53,8 @@ const Call *as_read(const Expr &e);
 Expr read(Type type, const std::string &stage, const Exprs &at, int value = 0);
 
 Expr int_variable(const std::string &name);
-/// A bool takes a byte. Halide trusts a buffer to be aligned for vectors, unless it has a `foreign` parameter.
+/// A bool takes a byte. Halide trusts a buffer to be aligned for vectors, unless it has a `foreign`
+/// parameter.
 Expr load(Type type, const std::string &buffer, const Expr &index, const Parameter &foreign = {});
 Stmt store(const std::string &buffer, const Expr &index, const Expr &value, const Parameter &foreign = {});
 Stmt loop(const std::string &name, const Interval &range, const Stmt &body, ForType type = ForType::Serial);

@@ -47,7 +47,8 @@ std::set<std::string> sources_of(const Stage &stage) {
 class Grouper {
 public:
     Grouper(const Graph &graph, const Placements &placements)
-        : graph_(graph), placements_(placements), estimates_(graph), whole_(estimates_.regions_of_call(graph)) {}
+        : graph_(graph), placements_(placements), estimates_(graph),
+          whole_(estimates_.regions_of_call(graph)) {}
 
     std::vector<Group> run() {
         for (auto stage = graph_.stages.rbegin(); stage != graph_.stages.rend(); ++stage) {
@@ -107,20 +108,23 @@ private:
 
     bool can_join(const Stage &stage, Draft &draft) const {
         const Stage &head = graph_[draft.group.heads[0]];
-        if (stage.kind != Stage::Kind::computed || head.kind == Stage::Kind::irregular || !stage.is_pure_in(1) ||
-            !head.is_pure_in(1)) {
+        if (stage.kind != Stage::Kind::computed || head.kind == Stage::Kind::irregular ||
+            !stage.is_pure_in(1) || !head.is_pure_in(1)) {
             return false;
         }
         if (const auto choice = placements_.find(stage.name); choice != placements_.end()) {
             return choice->second != Placement::whole;
         }
         const double share = estimates_.points(whole_.at(stage.name).stored) / (probe_columns * probe_rows);
-        return draft.group.stages.size() < max_group_stages && std::ranges::all_of(draft.needs, [&](Boxes &needs) {
-                   const Region tile = region_of(graph_, stage, estimates_(needs[stage.name]));
-                   // A scan along x needs whole rows, and its group is not split into columns.
-                   const int columns = stage.is_pure_in(0) && head.is_pure_in(0) ? 1 : probe_columns;
-                   return estimates_.points(tile.stored) <= max_redundancy * columns * share;
-               });
+        return draft.group.stages.size() < max_group_stages &&
+               std::ranges::all_of(
+                   draft.needs,
+                   [&](Boxes &needs) {
+                       const Region tile = region_of(graph_, stage, estimates_(needs[stage.name]));
+                       // A scan along x needs whole rows, and its group is not split into columns.
+                       const int columns = stage.is_pure_in(0) && head.is_pure_in(0) ? 1 : probe_columns;
+                       return estimates_.points(tile.stored) <= max_redundancy * columns * share;
+                   });
     }
 
     const Graph &graph_;
@@ -135,12 +139,12 @@ private:
 
 std::vector<const Stage *> Plan::stages_of(const Group &group) const {
     std::vector<const Stage *> stages;
-    std::ranges::transform(group.stages, std::back_inserter(stages), [&](const auto &name) { return &graph[name]; });
+    std::ranges::transform(group.stages, std::back_inserter(stages),
+                           [&](const auto &name) { return &graph[name]; });
     return stages;
 }
 
-Plan make_plan(Graph graph, const Placements &placements0) { auto placements = placements0; // HACK
-    if (const char *h = getenv("TW_K")) for (auto w : split_string(h, " ")) { auto p = split_string(w, ","); if (p.size() == 2) placements[p[0]] = Placement(stoi(p[1])); } // HACK
+Plan make_plan(Graph graph, const Placements &placements) {
     Plan plan{.graph = std::move(graph), .groups = {}, .inlined = {}};
     plan.inlined = inline_stages(plan.graph, placements);
     plan.groups = Grouper(plan.graph, placements).run();

@@ -23,7 +23,9 @@ struct Group {
     /// The heads of earlier groups whose memory is free once this one has run.
     std::vector<std::string> last_reader_of;
 
-    [[nodiscard]] bool is_head(const std::string &stage) const { return std::ranges::count(heads, stage) != 0; }
+    [[nodiscard]] bool is_head(const std::string &stage) const {
+        return std::ranges::count(heads, stage) != 0;
+    }
 };
 
 struct Plan {

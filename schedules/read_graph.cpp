@@ -132,13 +132,17 @@ private:
 
     void read_irregular(const Function &function, Stage &stage) {
         if (!function.extern_definition_proxy_expr().defined()) {
-            throw UsageError(fmt::format("{} is an extern stage; declare it with tilewright::irregular, which "
-                                         "tells what it reads", stage.name));
+            throw UsageError(
+                fmt::format("{} is an extern stage; declare it with tilewright::irregular, which "
+                            "tells what it reads",
+                            stage.name));
         }
         stage.kind = Stage::Kind::irregular;
         stage.function = function.extern_function_name();
-        stage.definitions = {
-            {axes(stage.dimensions), unbundle(prepare(function.extern_definition_proxy_expr())), const_true(), {}}};
+        stage.definitions = {{axes(stage.dimensions),
+                              unbundle(prepare(function.extern_definition_proxy_expr())),
+                              const_true(),
+                              {}}};
         for (const ExternFuncArgument &argument : function.extern_arguments()) {
             if (argument.is_func()) {
                 stage.sources.push_back(add(Function(argument.func)));
@@ -176,7 +180,8 @@ private:
         e = share(strictify_float(common_subexpression_elimination(e)));
         Contains has_float([](const Expr &node) { return node.type().is_float(); });
         return replace(e, [&](const Expr &node) {
-            const bool trivial = is_const(node) || node.as<Variable>() != nullptr || node.type().is_handle() ||
+            const bool trivial = is_const(node) || node.as<Variable>() != nullptr ||
+                                 node.type().is_handle() ||
                                  Call::as_intrinsic(node, {Call::bundle}) != nullptr;
             return !trivial && has_float(node) && !varies_(node) ? uniform(node) : Expr();
         });
@@ -208,16 +213,20 @@ private:
         if (call != nullptr && call->name == "halide_error_requirement_failed") {
             return refusal(*call);
         }
-        if (call != nullptr && call->is_intrinsic(Call::require) && !varies_(remove_likelies(call->args[0]))) {
-            const Expr condition = strictify_float(common_subexpression_elimination(remove_likelies(call->args[0])));
+        if (call != nullptr && call->is_intrinsic(Call::require) &&
+            !varies_(remove_likelies(call->args[0]))) {
+            const Expr condition =
+                strictify_float(common_subexpression_elimination(remove_likelies(call->args[0])));
             if (conditions_.insert(condition).second) {
                 graph_.requirements.push_back({condition, call->args[2]});
             }
             return call->args[1];
         }
         if (call != nullptr && call->call_type == Call::Extern && starts_with(call->name, "halide_")) {
-            throw UsageError(fmt::format("the pipeline calls {}, but a Tilewright library has no Halide runtime; "
-                                         "remove the print or trace", call->name));
+            throw UsageError(
+                fmt::format("the pipeline calls {}, but a Tilewright library has no Halide runtime; "
+                            "remove the print or trace",
+                            call->name));
         }
         const bool is_bundle = call != nullptr && call->is_intrinsic(Call::bundle);
         return is_bundle || node.type().is_handle() || is_open_(node) ? node : simplify(node);
@@ -248,10 +257,12 @@ private:
         const auto *variable = node.as<Variable>();
         const auto *call = node.as<Call>();
         return (call != nullptr && !call->is_pure()) ||
-               (variable != nullptr && (starts_with(variable->name, "axis.") || starts_with(variable->name, "r.")));
+               (variable != nullptr &&
+                (starts_with(variable->name, "axis.") || starts_with(variable->name, "r.")));
     }};
     /// Not known now.
-    Contains is_open_{[](const Expr &node) { return node.as<Variable>() != nullptr || as_read(node) != nullptr; }};
+    Contains is_open_{
+        [](const Expr &node) { return node.as<Variable>() != nullptr || as_read(node) != nullptr; }};
 };
 
 /// Finds the range of each stage's values that a coordinate depends on.
@@ -274,7 +285,8 @@ void bound_values(Graph &graph) {
         }
     }
     for (const Stage &stage : graph.stages) {
-        if (!needed.contains(stage.name) || stage.kind != Stage::Kind::computed || stage.definitions.size() > 1) {
+        if (!needed.contains(stage.name) || stage.kind != Stage::Kind::computed ||
+            stage.definitions.size() > 1) {
             continue;
         }
         Scope<Interval> anywhere;
@@ -282,8 +294,9 @@ void bound_values(Graph &graph) {
             anywhere.push(axis_name(d), Interval::everything());
         }
         for (int i = 0; i < std::ssize(stage.types); ++i) {
-            graph.value_bounds[{stage.name, i}] = bounds_of_expr_in_scope(
-                common_subexpression_elimination(stage.definitions[0].values[i]), anywhere, graph.value_bounds);
+            graph.value_bounds[{stage.name, i}] =
+                bounds_of_expr_in_scope(common_subexpression_elimination(stage.definitions[0].values[i]),
+                                        anywhere, graph.value_bounds);
         }
     }
 }

@@ -45,8 +45,9 @@ public:
             }
             const Interval range = range_of(promises_only(at[d]));
             if (!range.is_bounded()) {
-                throw UsageError(fmt::format("{} uses {} at a coordinate with no bounds, in dimension {}; clamp it",
-                                             stage_.name, source, d));
+                throw UsageError(
+                    fmt::format("{} uses {} at a coordinate with no bounds, in dimension {}; clamp it",
+                                stage_.name, source, d));
             }
             box[d].include(range);
             box[d] = Interval(simplify(box[d].min), simplify(box[d].max));
@@ -113,9 +114,11 @@ Box given_box(const Stage &stage) {
     for (int d = 0; d < stage.dimensions; ++d) {
         if (stage.kind == Stage::Kind::constant) {
             const bool padding = d >= stage.data.dimensions();
-            box.push_back(padding ? Interval(0, 0) : Interval(stage.data.dim(d).min(), stage.data.dim(d).max()));
+            box.push_back(padding ? Interval(0, 0)
+                                  : Interval(stage.data.dim(d).min(), stage.data.dim(d).max()));
         } else if (d == 2) {
-            box.push_back({0, stage.channels != 0 ? Expr(stage.channels - 1) : image_field(stage, "extent", d) - 1});
+            box.push_back(
+                {0, stage.channels != 0 ? Expr(stage.channels - 1) : image_field(stage, "extent", d) - 1});
         } else {
             const Expr first = image_field(stage, "min", d);
             box.push_back({first, first + image_field(stage, "extent", d) - 1});
@@ -129,7 +132,8 @@ Regions infer_regions(const Graph &graph, const std::vector<const Stage *> &stag
     Regions regions;
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
         if (const auto needed = needs.find((*stage)->name); needed != needs.end()) {
-            const Region &region = regions[needed->first] = region_of(graph, **stage, settle(**stage, needed->second));
+            const Region &region = regions[needed->first] =
+                region_of(graph, **stage, settle(**stage, needed->second));
             add_needs(graph, **stage, region, needs);
         }
     }
@@ -140,7 +144,8 @@ Box name_box(Bindings &bindings, const std::string &prefix, const Box &box) {
     Box named;
     for (std::size_t d = 0; d < box.size(); ++d) {
         const Expr first = name_it(bindings, fmt::format("{}.{}.first", prefix, d), simplify(box[d].min));
-        named.push_back({first, name_it(bindings, fmt::format("{}.{}.last", prefix, d), simplify(box[d].max))});
+        named.push_back(
+            {first, name_it(bindings, fmt::format("{}.{}.last", prefix, d), simplify(box[d].max))});
     }
     return named;
 }

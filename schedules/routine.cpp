@@ -41,8 +41,9 @@ Stmt receive_call(const Graph &graph, const Stmt &body) {
         if (stage.image < 0) {
             continue;
         }
-        bindings.emplace_back(buffer_name(stage),
-                              reinterpret(Handle(), load(UInt(64), images, slot(stage, offsetof(Slots, data)))));
+        bindings.emplace_back(
+            buffer_name(stage),
+            reinterpret(Handle(), load(UInt(64), images, slot(stage, offsetof(Slots, data)))));
         for (int d = 0; d < runtime::max_dimensions; ++d) {
             const auto define = [&](const char *field, std::size_t offset, Type type) {
                 bindings.emplace_back(fmt::format("{}.{}.{}", stage.name, field, d),
@@ -83,8 +84,8 @@ Stmt geometry(const Graph &graph) {
         if (stage.kind == Stage::Kind::constant) {
             const std::string message = fmt::format("the pipeline reads beyond the constant {}", stage.name);
             for (int d = 0; d < stage.dimensions; ++d) {
-                results.push_back(AssertStmt::make(needed[d].min >= given[d].min && needed[d].max <= given[d].max,
-                                                   reject(message, {})));
+                results.push_back(AssertStmt::make(
+                    needed[d].min >= given[d].min && needed[d].max <= given[d].max, reject(message, {})));
             }
             continue;
         }

@@ -32,12 +32,14 @@ TEST_P(Cases, DeepImagesKeepSmallSteps) {
 }
 
 TEST_P(Cases, HysteresisCrossesStrips) {
-    const Pixels fading = drawn(TW_U8, 8, 4096, [](int x, int y) { return x < 4 ? 0 : std::max(20, 100 - y); });
+    const Pixels fading =
+        drawn(TW_U8, 8, 4096, [](int x, int y) { return x < 4 ? 0 : std::max(20, 100 - y); });
     const Pixels faint = drawn(TW_U8, 8, 4096, [](int x, int) { return x < 4 ? 0 : 20; });
     for (const int threads : {1, 2, 16}) {
         const Pixels edges = run_here("canny(low=50, high=300)", fading, threads);
         for (int y = 0; y < edges.height; ++y) {
-            ASSERT_EQ(std::ranges::count(std::span(edges.samples).subspan(std::size_t{8} * y, 8), 255), 1) << "row " << y;
+            ASSERT_EQ(std::ranges::count(std::span(edges.samples).subspan(std::size_t{8} * y, 8), 255), 1)
+                << "row " << y;
         }
         EXPECT_THAT(run_here("canny(low=50, high=300)", faint, threads).samples, testing::Each(0));
     }
@@ -45,7 +47,8 @@ TEST_P(Cases, HysteresisCrossesStrips) {
 
 TEST_P(Cases, DerivativesDoNotOverflow) {
     EXPECT_EQ(std::ranges::max(run_here("sobel(dx=1, dy=0, size=7)", step(TW_U8, 0, 255)).samples), 163200);
-    EXPECT_EQ(std::ranges::max(run_here("sobel(dx=1, dy=0, size=3)", step(TW_U16, 0, 65535)).samples), 262140);
+    EXPECT_EQ(std::ranges::max(run_here("sobel(dx=1, dy=0, size=3)", step(TW_U16, 0, 65535)).samples),
+              262140);
 }
 
 TEST_P(Cases, OutputMayLieOverInput) {
@@ -72,11 +75,13 @@ TEST_P(Cases, AViewEqualsItsCopy) {
 }
 
 TEST_P(Cases, AKernelMayBeWiderThanTheImage) {
-    EXPECT_THAT(run_here("gaussian(sigma=250)", drawn(TW_U8, 64, 64, [](int, int) { return 77; })).samples, testing::Each(77));
+    EXPECT_THAT(run_here("gaussian(sigma=250)", drawn(TW_U8, 64, 64, [](int, int) { return 77; })).samples,
+                testing::Each(77));
 }
 
 TEST_P(Cases, ImagesMayBeVeryTall) {
-    const Pixels input = drawn(TW_U8, 3, 2200000, [](int x, int y) { return ((y / 5 * 37) + (x * 50)) % 256; });
+    const Pixels input =
+        drawn(TW_U8, 3, 2200000, [](int x, int y) { return ((y / 5 * 37) + (x * 50)) % 256; });
     const Pixels blurred = reference::run(Gaussian{.size = 3}, input);
     EXPECT_TRUE(same(run_here("gaussian(size=3)", input), blurred));
 }
@@ -84,9 +89,9 @@ TEST_P(Cases, ImagesMayBeVeryTall) {
 TEST_P(Cases, StridesMayPassFourGigabytes) {
     constexpr std::int64_t stride = 100000;
     constexpr int rows = 50000;
-    const std::shared_ptr<void> memory(
-        mmap(nullptr, stride * rows, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
-        [](void *start) { munmap(start, stride * rows); });
+    const std::shared_ptr<void> memory(mmap(nullptr, stride * rows, PROT_READ | PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+                                       [](void *start) { munmap(start, stride * rows); });
     madvise(memory.get(), stride * rows, MADV_NOHUGEPAGE);
     const Pixels ramp = drawn(TW_U16, 100, rows, [](int, int y) { return y; });
     tw_view sparse = tw_image(memory.get(), TW_U16, 100, rows, 1);

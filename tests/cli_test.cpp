@@ -12,7 +12,9 @@ using testing::HasSubstr;
 
 class Cli : public InFolder {
 protected:
-    [[nodiscard]] Pixels picture(const std::string &name) const { return Pixels(read_picture(folder / name).view); }
+    [[nodiscard]] Pixels picture(const std::string &name) const {
+        return Pixels(read_picture(folder / name).view);
+    }
 
     Pixels coffee_ = picture("coffee.png");
     Pixels gray_ = reference::run(Gray{}, coffee_);
@@ -20,11 +22,13 @@ protected:
 
 TEST_F(Cli, RunsTheFirstCommandOfTheReadme) {
     succeed("tilewright run 'gray | gaussian(size=5) | canny(low=50, high=150)' coffee.png -o edges.png");
-    EXPECT_TRUE(same(picture("edges.png"), reference::run(Canny{.low = 50, .high = 150}, reference::run(Gaussian{.size = 5}, gray_))));
+    EXPECT_TRUE(same(picture("edges.png"), reference::run(Canny{.low = 50, .high = 150},
+                                                          reference::run(Gaussian{.size = 5}, gray_))));
 }
 
 TEST_F(Cli, NeedsNoCompilerOrLinker) {
-    succeed("program=$(command -v tilewright); PATH= $program run gray coffee.png -o gray.png --target BASELINE");
+    succeed(
+        "program=$(command -v tilewright); PATH= $program run gray coffee.png -o gray.png --target BASELINE");
     EXPECT_TRUE(same(picture("gray.png"), gray_));
 }
 
@@ -42,7 +46,8 @@ TEST_F(Cli, ReadsPipelineFilesAsEditorsSaveThem) {
 
 TEST_F(Cli, BindsInputsOutputsAndParameters) {
     succeed("tilewright run gray coffee.png -o gray.png");
-    succeed("tilewright run 'slope = other | sobel(dx=1, border=$edge); threshold($level)' coffee.png -o mask.png "
+    succeed("tilewright run 'slope = other | sobel(dx=1, border=$edge); threshold($level)' coffee.png -o "
+            "mask.png "
             "--in Other=gray.png --out slope=slope.tif --set edge=wrap --set level=99.5");
     EXPECT_TRUE(same(picture("mask.png"), reference::run(Threshold{.value = 99.5}, coffee_)));
     EXPECT_TRUE(same(picture("slope.tif"), reference::run(Sobel{.dx = 1, .border = TW_WRAP}, gray_)));
@@ -62,10 +67,12 @@ TEST_F(Cli, CompilesOnceAndMendsADamagedCache) {
 }
 
 TEST_F(Cli, RunsABatchPastABadFile) {
-    succeed("tilewright run 'gray | u16' coffee.png -o deep.tif; tilewright run gray coffee.png -o coffee.jpg; echo no > text.png");
+    succeed("tilewright run 'gray | u16' coffee.png -o deep.tif; tilewright run gray coffee.png -o "
+            "coffee.jpg; echo no > text.png");
     const Outcome outcome = shell("tilewright run gray coffee.png text.png deep.tif coffee.jpg -o out");
     EXPECT_EQ(outcome.status, 1);
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("100%"), HasSubstr("1 of 4 inputs failed"), HasSubstr("text.png")));
+    EXPECT_THAT(outcome.err,
+                AllOf(HasSubstr("100%"), HasSubstr("1 of 4 inputs failed"), HasSubstr("text.png")));
     EXPECT_EQ(succeed("LC_ALL=C ls -A out"), "coffee.jpg.png\ncoffee.png.png\ndeep.tif\n");
     EXPECT_TRUE(same(picture("out/coffee.png.png"), gray_));
 }
@@ -73,7 +80,8 @@ TEST_F(Cli, RunsABatchPastABadFile) {
 TEST_F(Cli, NeverLetsABatchReplaceItsInputs) {
     succeed("mkdir other; cp coffee.png second.png; cp coffee.png other");
     expect_failure("tilewright run gray coffee.png second.png -o .", 1, {"would replace an input"});
-    expect_failure("tilewright run gray coffee.png other/coffee.png -o out", 2, {"two inputs are named coffee.png"});
+    expect_failure("tilewright run gray coffee.png other/coffee.png -o out", 2,
+                   {"two inputs are named coffee.png"});
     expect_failure("tilewright run gray coffee.png second.png -o out.png", 2, {"must be a folder"});
     EXPECT_TRUE(same(picture("coffee.png"), coffee_));
 }
@@ -87,8 +95,10 @@ TEST_F(Cli, KeepsAnExistingOutputWhenItFails) {
     expect_failure("tilewright run gray empty.png -o out.png", 1, {"empty.png", "not a picture"});
     expect_failure("tilewright run gray folder.png -o out.png", 1, {"folder.png", "Is a directory"});
     expect_failure("tilewright run 'sobel(dx=1)' coffee.png -o out.png", 2, {"i16", "TIFF (.tif)"});
-    expect_failure("tilewright run 'a = gray; a' coffee.png -o out.png --out a=absent/a.png", 1, {"absent/a.png"});
-    expect_failure("trap '' XFSZ; ulimit -f 20; tilewright run gray coffee.png -o out.png", 1, {"cannot write out.png"});
+    expect_failure("tilewright run 'a = gray; a' coffee.png -o out.png --out a=absent/a.png", 1,
+                   {"absent/a.png"});
+    expect_failure("trap '' XFSZ; ulimit -f 20; tilewright run gray coffee.png -o out.png", 1,
+                   {"cannot write out.png"});
     EXPECT_EQ(read("out.png"), "precious");
     EXPECT_EQ(succeed("ls -A | grep -c tilewright- || true"), "0\n");
 }
@@ -102,7 +112,8 @@ TEST_F(Cli, ExitsWithTwoForAWrongCall) {
     expect_failure("tilewright run 'gaussian($n)' coffee.png -o x.png", 2, {"--set n=VALUE"});
     expect_failure("tilewright run 'gaussian($n)' coffee.png -o x.png --set n=five", 2, {"five", "a number"});
     expect_failure("tilewright run 'gaussian($n)' coffee.png -o x.png --set n=4", 2, {"size is 4", "odd"});
-    expect_failure("tilewright run 'gaussian($size)' coffee.png -o x.png --set sise=3", 2, {"did you mean size?"});
+    expect_failure("tilewright run 'gaussian($size)' coffee.png -o x.png --set sise=3", 2,
+                   {"did you mean size?"});
     expect_failure("tilewright run 'a = gray' coffee.png -o x.png --out a=./x.png", 2, {"two outputs"});
     expect_failure("tilewright compile gray --name 9a --type u8 -o lib", 2, {"9a", "C function"});
     expect_failure("tilewright compile gray --name exp --type u8 -o lib", 2, {"exp is taken"});
@@ -110,11 +121,13 @@ TEST_F(Cli, ExitsWithTwoForAWrongCall) {
 }
 
 TEST_F(Cli, Explains) {
-    EXPECT_THAT(succeed("tilewright explain 'gaussian(size=5) | canny(50, 150) | sobel(dx=1)' --size 640x480"),
-                AllOf(HasSubstr("output: i16 with 1 channel; exact"), HasSubstr("1. fused group"),
-                      HasSubstr("2. irregular stage canny_hysteresis"), HasSubstr("3. fused group"),
-                      HasSubstr("in parallel, for each tile"), HasSubstr("canny_planes: 75.0 KiB")));
-    EXPECT_THAT(succeed("tilewright explain 'u8(input * 0.3)' --target x86"), HasSubstr("rounded from floats"));
+    EXPECT_THAT(
+        succeed("tilewright explain 'gaussian(size=5) | canny(50, 150) | sobel(dx=1)' --size 640x480"),
+        AllOf(HasSubstr("output: i16 with 1 channel; exact"), HasSubstr("1. fused group"),
+              HasSubstr("2. irregular stage canny_hysteresis"), HasSubstr("3. fused group"),
+              HasSubstr("in parallel, for each tile"), HasSubstr("canny_planes: 75.0 KiB")));
+    EXPECT_THAT(succeed("tilewright explain 'u8(input * 0.3)' --target x86"),
+                HasSubstr("rounded from floats"));
     EXPECT_THAT(succeed("tilewright explain 'gaussian(sigma=$s)' --target avx512"), HasSubstr("; exact"));
 }
 

@@ -15,7 +15,8 @@ protected:
         const Pixels edges = reference::run(Canny{.low = 30, .high = 90}, reference::run(Gray{}, soft));
         expected_.each([&](int x, int y, int c) {
             const double flat = (std::floor(soft(x, y, c) / 32) * 32) + 16;
-            const double ink = edges(x, y) + edges.at(x + 1, y, 0, TW_CONSTANT) + edges.at(x, y + 1, 0, TW_CONSTANT);
+            const double ink =
+                edges(x, y) + edges.at(x + 1, y, 0, TW_CONSTANT) + edges.at(x, y + 1, 0, TW_CONSTANT);
             expected_(x, y, c) = ink > 0 ? flat / 4 : flat;
         });
     }

@@ -13,14 +13,16 @@ std::vector<std::string> random_chain(Random &random, tw_type type, bool stencil
     std::vector<std::string> stages;
     for (int i = random.between(2, 4); i > 0; --i) {
         std::vector<std::string> options;
-        std::apply([&]<typename... Op>(Op...) {
-            const auto add = [&](const auto &op) {
-                if (!stencils_only || std::string_view(op.info.name) != "canny") {
-                    options.push_back(text_of(op));
-                }
-            };
-            (add(drawn_op<Op>(random, type)), ...);
-        }, AllOperators{});
+        std::apply(
+            [&]<typename... Op>(Op...) {
+                const auto add = [&](const auto &op) {
+                    if (!stencils_only || std::string_view(op.info.name) != "canny") {
+                        options.push_back(text_of(op));
+                    }
+                };
+                (add(drawn_op<Op>(random, type)), ...);
+            },
+            AllOperators{});
         const std::string stage = random.pick(options);
         // A threshold at an extreme would leave nothing for later stages to get wrong.
         stages.push_back(stage.starts_with("threshold") ? text_of(drawn_op<Gaussian>(random, type)) : stage);
@@ -36,14 +38,16 @@ Pixels crop(const Pixels &image, const tw_view &rectangle) {
 }
 
 tw_view random_rectangle(Random &random, const Pixels &image) {
-    tw_view view = tw_image(nullptr, image.type, random.side(image.width), random.side(image.height), image.channels);
+    tw_view view =
+        tw_image(nullptr, image.type, random.side(image.width), random.side(image.height), image.channels);
     view.x = random.pick({0, image.width - view.width, random.between(0, image.width - view.width)});
     view.y = random.pick({0, image.height - view.height, random.between(0, image.height - view.height)});
     return view;
 }
 
 /// Computes a random rectangle of each output from just the window that the pipeline asks for.
-void check_tile(Random &random, const Executable &executable, const Pixels &input, const std::vector<Pixels> &whole) {
+void check_tile(Random &random, const Executable &executable, const Pixels &input,
+                const std::vector<Pixels> &whole) {
     std::vector<tw_view> views{tw_image(nullptr, input.type, input.width, input.height, input.channels)};
     for (const Pixels &output : whole) {
         views.push_back(random_rectangle(random, output));
@@ -56,7 +60,8 @@ void check_tile(Random &random, const Executable &executable, const Pixels &inpu
     crop(input, views[0]).copy_to(views[0]);
     executable.run(views);
     for (std::size_t i = 0; i < whole.size(); ++i) {
-        ASSERT_TRUE(same(buffers[i + 1].image(), crop(whole[i], views[i + 1]))) << "at " << views[i + 1].x << ", " << views[i + 1].y;
+        ASSERT_TRUE(same(buffers[i + 1].image(), crop(whole[i], views[i + 1])))
+            << "at " << views[i + 1].x << ", " << views[i + 1].y;
         ASSERT_TRUE(buffers[i + 1].surroundings_intact());
     }
 }
@@ -68,7 +73,11 @@ protected:
     int channels_ = random_.pick({1, 1, 3, 4, 6});
 
     Pixels random_input() { return random_.image(type_, random_.side(400), random_.side(150), channels_); }
-    How how() { return {.target = random_.pick(instruction_sets()), .threads = random_.between(1, 5), .arrange = &random_}; }
+    How how() {
+        return {.target = random_.pick(instruction_sets()),
+                .threads = random_.between(1, 5),
+                .arrange = &random_};
+    }
 };
 
 TEST_P(Fusion, EqualsTheStagesOneByOne) {
@@ -86,7 +95,8 @@ TEST_P(Fusion, EqualsTheStagesOneByOne) {
 }
 
 TEST_P(Fusion, AnyTileEqualsTheWholeImage) {
-    const std::string text = fmt::to_string(fmt::join(random_chain(random_, type_, GetParam() % 4 != 0), " | "));
+    const std::string text =
+        fmt::to_string(fmt::join(random_chain(random_, type_, GetParam() % 4 != 0), " | "));
     SCOPED_TRACE(text);
     Pipeline pipeline({.text = text});
     for (int i = 0; i < 5; ++i) {
@@ -103,7 +113,8 @@ TEST_P(Fusion, AnyKnobsGiveTheSamePixels) {
     const std::string text = fmt::to_string(fmt::join(random_chain(random_, type_, false), " | "));
     const Algorithm algorithm = text::elaborate(text::parse({.text = text}), ports_for(random_input()));
     const How scheduled = how();
-    const Executable executable(compile_executable(algorithm, scheduled.target, random_schedule(random_, algorithm)));
+    const Executable executable(
+        compile_executable(algorithm, scheduled.target, random_schedule(random_, algorithm)));
     for (const auto &[width, height] : {std::pair{1, 1}, {1, 37}, {37, 1}, {7, 5}, {1007, 77}}) {
         const Pixels input = random_.image(type_, width, height, channels_);
         ASSERT_TRUE(same(run_all(executable, {input}, 1, {}, scheduled)[0], run(text, input))) << text;
@@ -119,14 +130,16 @@ TEST(Windows, AreNoLargerThanTheStencilsReach) {
     views[1].y = 300;
     pipeline.executable({{{main_input, {TW_U8, 1}}}, {}}, TW_CPU).window(views);
     const tw_view &window = views[0];
-    EXPECT_THAT((std::array{window.x, window.y, window.width, window.height, window.image_width, window.image_height}),
+    EXPECT_THAT((std::array{window.x, window.y, window.width, window.height, window.image_width,
+                            window.image_height}),
                 testing::ElementsAre(197, 297, 106, 56, 1000, 800));
 }
 
 TEST(SeveralOutputs, ShareOneGroupAndTakeAnyRectangles) {
     Random random(6);
     const Pixels input = random.image(TW_U8, 230, 140, 3);
-    Pipeline pipeline({.text = "soft = gaussian(size=5)\nslope = soft | gray | sobel(dx=1)\nsoft | gaussian(size=3)"});
+    Pipeline pipeline(
+        {.text = "soft = gaussian(size=5)\nslope = soft | gray | sobel(dx=1)\nsoft | gaussian(size=3)"});
     Ports ports = ports_for(input);
     ports.outputs = {"soft", "slope"};
     const Executable &executable = pipeline.executable(ports, TW_CPU);

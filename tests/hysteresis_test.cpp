@@ -18,18 +18,19 @@ struct Map {
     std::vector<Level> levels = std::vector<Level>(static_cast<std::size_t>(width) * height);
 
     Level &at(int x, int y) { return levels[(y * width) + x]; }
-    [[nodiscard]] int words() const { return (width + 31) / 32; }
+    [[nodiscard]] int words() const { return (width + 63) / 64; }
 
-    [[nodiscard]] std::vector<std::uint32_t> plane(Level least) const {
-        std::vector<std::uint32_t> bits(static_cast<std::size_t>(words()) * height);
+    [[nodiscard]] std::vector<std::uint64_t> plane(Level least) const {
+        std::vector<std::uint64_t> bits(static_cast<std::size_t>(words()) * height);
         for (int i = 0; i < width * height; ++i) {
-            bits[(i / width * words()) + (i % width / 32)] |= (levels[i] >= least ? 1U : 0U) << (i % width % 32);
+            bits[(i / width * words()) + (i % width / 64)] |= (levels[i] >= least ? 1ULL : 0ULL)
+                                                              << (i % width % 64);
         }
         return bits;
     }
 };
 
-std::vector<std::uint32_t> by_pixels(Map map) {
+std::vector<std::uint64_t> by_pixels(Map map) {
     std::vector<int> reached;
     for (int i = 0; i < map.width * map.height; ++i) {
         if (map.levels[i] == strong) {
@@ -52,13 +53,14 @@ std::vector<std::uint32_t> by_pixels(Map map) {
 }
 
 void check(const Map &map, int threads) {
-    const std::vector<std::uint32_t> expected = by_pixels(map);
+    const std::vector<std::uint64_t> expected = by_pixels(map);
     for (int target = TW_BASELINE; target <= best_instruction_set(); ++target) {
         std::array planes{map.plane(strong), map.plane(weak), map.plane(none)};
         const auto buffer = [&](int plane, std::int64_t columns) {
-            return Buffer{.data = planes[plane].data(), .extent = {columns, map.height}, .stride = {1, columns}};
+            return Buffer{
+                .data = planes[plane].data(), .extent = {columns, map.height}, .stride = {1, columns}};
         };
-        const std::array buffers{buffer(0, map.words()), buffer(1, map.words()), buffer(2, 4L * map.words())};
+        const std::array buffers{buffer(0, map.words()), buffer(1, map.words()), buffer(2, 8L * map.words())};
         tw_context context{.threads = threads};
         Call call(context, "test");
         call.target = static_cast<tw_target>(target);

@@ -28,13 +28,15 @@ TYPED_TEST(OpenCV, HasTheSameIntegersAtRandomSizes) {
         const auto op = drawn_op<TypeParam>(random, type);
         const int channels = random.pick({1, 1, 3, 4});
         for (int i = 0; i < 8; ++i) {
-            const Pixels input = random.image(type, i == 0 ? 1 : random.side(300), i < 2 ? 1 : random.side(100), channels);
+            const Pixels input =
+                random.image(type, i == 0 ? 1 : random.side(300), i < 2 ? 1 : random.side(100), channels);
             for (const tw_target target : instruction_sets()) {
                 const Pixels ours = run(text_of(op), input, {.target = target, .arrange = &random});
                 cv::Mat theirs = mat_of(ours);
                 opencv::run(op, mat_of(input), theirs);
                 theirs.convertTo(theirs, opencv::depths[ours.type]);
-                ASSERT_TRUE(same(ours, Pixels(opencv::view_of(theirs)))) << text_of(op) << " on " << target_names[target];
+                ASSERT_TRUE(same(ours, Pixels(opencv::view_of(theirs))))
+                    << text_of(op) << " on " << target_names[target];
             }
         }
     }
@@ -56,7 +58,8 @@ protected:
         Pipeline pipeline({.text = text});
         for (const tw_target target : instruction_sets()) {
             const cv::Mat ours(theirs.size(), theirs.type(), cv::Scalar::all(1));
-            pipeline.executable({{{main_input, {TW_U8, input.channels()}}}, {}}, target).run({opencv::view_of(input), opencv::view_of(ours)});
+            pipeline.executable({{{main_input, {TW_U8, input.channels()}}}, {}}, target)
+                .run({opencv::view_of(input), opencv::view_of(ours)});
             ASSERT_EQ(cv::norm(ours, theirs, cv::NORM_INF), 0) << text << " on " << target_names[target];
         }
     }
@@ -65,7 +68,8 @@ protected:
 TEST_P(Photographs, DifferInNoPixelWhenTiled) {
     std::vector<std::filesystem::path> files{example("coffee.png")};
     if (std::filesystem::exists(shared_data())) {
-        std::ranges::copy_if(std::filesystem::recursive_directory_iterator(shared_data() / "photos"), std::back_inserter(files),
+        std::ranges::copy_if(std::filesystem::recursive_directory_iterator(shared_data() / "photos"),
+                             std::back_inserter(files),
                              [](const auto &entry) { return entry.is_regular_file(); });
     } else {
         std::cout << "The shared photographs are absent, so only the example is used.\n";

@@ -10,7 +10,9 @@ template <typename Op>
 class Operators : public testing::Test {
 protected:
     void check(const Op &op, tw_type type, int channels, bool open) {
-        How how{.target = random_.pick(instruction_sets()), .open_channels = open && random_.chance(0.5), .arrange = &random_};
+        How how{.target = random_.pick(instruction_sets()),
+                .open_channels = open && random_.chance(0.5),
+                .arrange = &random_};
         const std::string text = text_of(op, open ? &how.settings : nullptr);
         for (int i = 0; i < 6; ++i) {
             Pixels input = random_.image(type, random_.side(300), random_.side(70), channels);
@@ -24,7 +26,8 @@ protected:
             if (open && expected.type == TW_I16 && actual.type == TW_I32) {
                 expected.type = TW_I32;
             }
-            ASSERT_TRUE(same(actual, expected, expected.is_float() ? Op::info.float_tolerance * full_scale(op) : 0))
+            ASSERT_TRUE(
+                same(actual, expected, expected.is_float() ? Op::info.float_tolerance * full_scale(op) : 0))
                 << text_of(op) << (open ? " left open" : "") << " on " << target_names[how.target];
         }
     }
@@ -69,7 +72,8 @@ TEST(Canny, TakesThresholdsBeyondAnyInteger) {
 TEST(Sobel, WidensPastI32ToF32) {
     const Pixels input = Random(2).image(TW_U8, 50, 40, 1);
     const Sobel op{.dx = 1, .size = 31};
-    EXPECT_TRUE(same(run(text_of(op), input), reference::run(op, input), Sobel::info.float_tolerance * 255 * 0x1p58));
+    EXPECT_TRUE(
+        same(run(text_of(op), input), reference::run(op, input), Sobel::info.float_tolerance * 255 * 0x1p58));
 }
 
 TEST(Sobel, RefusesAnOpenSizeThatCouldOverflow) {

@@ -20,7 +20,8 @@ Pixels decoded_by_opencv(const fs::path &file, int channels) {
     Pixels pixels(theirs.type, theirs.width, theirs.height, channels);
     pixels.each([&](int x, int y, int c) {
         const bool alpha = channels % 2 == 0 && c == channels - 1;
-        pixels(x, y, c) = theirs(x, y, alpha ? theirs.channels - 1 : std::max(std::min(theirs.channels, 3) - 1 - c, 0));
+        pixels(x, y, c) =
+            theirs(x, y, alpha ? theirs.channels - 1 : std::max(std::min(theirs.channels, 3) - 1 - c, 0));
     });
     return pixels;
 }
@@ -35,17 +36,21 @@ protected:
 
     static std::vector<fs::path> files() {
         std::vector<fs::path> all;
-        std::ranges::copy_if(fs::recursive_directory_iterator(shared_data() / "formats"), std::back_inserter(all),
+        std::ranges::copy_if(fs::recursive_directory_iterator(shared_data() / "formats"),
+                             std::back_inserter(all),
                              [](const auto &entry) { return entry.is_regular_file(); });
         return all;
     }
 
-    static Pixels sample(const std::string &name) { return Pixels(read_picture(shared_data() / "formats" / name).view); }
+    static Pixels sample(const std::string &name) {
+        return Pixels(read_picture(shared_data() / "formats" / name).view);
+    }
 };
 
 TEST_F(Samples, ReadAsOpenCVReadsThem) {
     // OpenCV misreads or refuses these, which other tests cover.
-    const std::set<std::string> apart{"pil_sample_cmyk.jpg", "hopper4I.tif", "multipage.tiff", "10ct_32bit_128.tiff", "tiff_tiled_planar_16bit_RGB.tiff"};
+    const std::set<std::string> apart{"pil_sample_cmyk.jpg", "hopper4I.tif", "multipage.tiff",
+                                      "10ct_32bit_128.tiff", "tiff_tiled_planar_16bit_RGB.tiff"};
     int compared = 0;
     for (const fs::path &file : files()) {
         const Pixels ours(read_picture(file).view);
@@ -58,7 +63,9 @@ TEST_F(Samples, ReadAsOpenCVReadsThem) {
 }
 
 TEST_F(Samples, ReadAsPillowAndTifffileReadThem) {
-    const auto sum = [](const Pixels &pixels) { return std::accumulate(pixels.samples.begin(), pixels.samples.end(), 0.0); };
+    const auto sum = [](const Pixels &pixels) {
+        return std::accumulate(pixels.samples.begin(), pixels.samples.end(), 0.0);
+    };
     EXPECT_EQ(sum(sample("tiff/hopper4I.tif")), 1380587);
     EXPECT_NEAR(sum(sample("tiff/10ct_32bit_128.tiff")), 2570.8631706, 1e-6);
     EXPECT_EQ(sum(sample("tiff/multipage.tiff")), 10 * 10 * 128);
@@ -79,7 +86,8 @@ TEST_F(Samples, CutShortAreErrors) {
         fs::permissions(cut, fs::perms::owner_write, fs::perm_options::add);
         // The first of three pages, which is all that is read, lies in the first third.
         fs::resize_file(cut, fs::file_size(cut) / (file.filename() == "multipage.tiff" ? 8 : 2));
-        EXPECT_THAT([&] { read_picture(cut); }, fails_with<Error>("cannot read", file.filename().string())) << file;
+        EXPECT_THAT([&] { read_picture(cut); }, fails_with<Error>("cannot read", file.filename().string()))
+            << file;
     }
 }
 
@@ -88,8 +96,9 @@ using Files = InFolder;
 TEST_F(Files, OfNetpbmMayHaveCommentsWindowsLinesAndPaddedBits) {
     const Pixels expected = drawn(TW_U8, 3, 2, [](int x, int y) { return x == y ? 0 : 255; });
     using namespace std::string_literals;
-    for (const std::string &contents : {"P1 3 2 100010"s, "P4\n3 2\n\x80\x40"s, "P2\r\n# a\r\n3 2\r\n255\r\n0 255 255\r\n255 0 255\r\n"s,
-                                        "P5\r\n3 2\r\n255\r\n\0\xFF\xFF\xFF\0\xFF"s}) {
+    for (const std::string &contents :
+         {"P1 3 2 100010"s, "P4\n3 2\n\x80\x40"s, "P2\r\n# a\r\n3 2\r\n255\r\n0 255 255\r\n255 0 255\r\n"s,
+          "P5\r\n3 2\r\n255\r\n\0\xFF\xFF\xFF\0\xFF"s}) {
         write("image", contents);
         EXPECT_TRUE(same(Pixels(read_picture(folder / "image").view), expected)) << contents;
     }

@@ -14,7 +14,8 @@ protected:
 
     /// Expects a refusal with `words`, and the output as it was.
     template <typename... Words>
-    void expect_refusal(const std::function<void(tw_view &, tw_view &, tw_context &)> &spoil, Words... words) {
+    void expect_refusal(const std::function<void(tw_view &, tw_view &, tw_context &)> &spoil,
+                        Words... words) {
         const Buffer output(pixels_);
         std::vector views{input_.view, output.view};
         tw_context context{};
@@ -36,7 +37,8 @@ TEST_F(Calls, RefuseWrongViewsBeforeWriting) {
     expect_refusal([](auto &in, auto &, auto &) { in.width = 0; }, "input is 0x60", "from 1 to");
     expect_refusal([](auto &in, auto &, auto &) { in.image_height = 1 << 30; }, "1073741824", "268435456");
     expect_refusal([](auto &in, auto &, auto &) { in.image_width = 50; }, "leaves its image of 50x60");
-    expect_refusal([](auto &in, auto &, auto &) { in.image_width = 200; }, "columns 0 to 99", "needs 0 to 101");
+    expect_refusal([](auto &in, auto &, auto &) { in.image_width = 200; }, "columns 0 to 99",
+                   "needs 0 to 101");
     expect_refusal([](auto &in, auto &, auto &) { in.memory = TW_DEVICE; }, "device memory");
     expect_refusal([](auto &in, auto &, auto &) { in.batch = 2; }, "batch of 2");
     expect_refusal([](auto &, auto &out, auto &) { out.x = 1; }, "result is only 100x60");
@@ -75,9 +77,11 @@ TEST_F(Calls, StayWithinTheCallersScratchMemory) {
         for (const bool guard_at_start : {false, true}) {
             const Buffer scratch(tw_image(nullptr, TW_U8, size, 1, 1), {.guard_at_start = guard_at_start});
             const Buffer output(pixels_);
-            blur().run({input_.view, output.view}, {}, {.scratch = scratch.view.data, .scratch_size = static_cast<std::size_t>(size)});
+            blur().run({input_.view, output.view}, {},
+                       {.scratch = scratch.view.data, .scratch_size = static_cast<std::size_t>(size)});
             EXPECT_TRUE(same(output.image(), blurred_));
-            EXPECT_EQ(same(scratch.image(), Buffer(scratch.view).image()), size < 1 << 20) << "only large enough memory is used";
+            EXPECT_EQ(same(scratch.image(), Buffer(scratch.view).image()), size < 1 << 20)
+                << "only large enough memory is used";
         }
     }
 }

@@ -95,13 +95,16 @@ Func mosaic(const Func &in, const Expr & /*width*/, const Expr & /*height*/) {
     Halide::Buffer<std::int16_t> curve(256);
     curve.for_each_element([&](int i) { curve(i) = static_cast<std::int16_t>(i * i / 3); });
     const Func mask = pure(in(x, y, c) > in(x + 1, y, c));
-    const Func mixed = pure(select(x % 2 == y % 2, in(x, y, 0), x % 3 == 0, in(x - 1, y, c), in(x, y + 1, 2 - c)));
+    const Func mixed =
+        pure(select(x % 2 == y % 2, in(x, y, 0), x % 3 == 0, in(x - 1, y, c), in(x, y + 1, 2 - c)));
     return pure(cast<int>(select(mask(x, y - 1, c) || mask(x, y + 1, c), curve(mixed(x, y, c)), -1)));
 }
 
 Func halide_borders(const Func &in, const Expr &width, const Expr &height) {
-    const Func edged = BoundaryConditions::constant_exterior(pure(in(x, y, c) / 3), 9, {{0, width}, {0, height}});
-    const Func mirrored = BoundaryConditions::mirror_image(pure(edged(x - 2, y + 1, c) + edged(x + 1, y - 1, c)), {{0, width}, {0, height}});
+    const Func edged =
+        BoundaryConditions::constant_exterior(pure(in(x, y, c) / 3), 9, {{0, width}, {0, height}});
+    const Func mirrored = BoundaryConditions::mirror_image(
+        pure(edged(x - 2, y + 1, c) + edged(x + 1, y - 1, c)), {{0, width}, {0, height}});
     const RDom r(-3, 7);
     return pure(sum(cast<int>(mirrored(x + r, y + r, c)) * r));
 }
@@ -112,17 +115,21 @@ protected:
         input_.dim(2).set_bounds(0, 3);
         const Expr width = input_.dim(0).extent();
         const Expr height = input_.dim(1).extent();
-        output_ = GetParam().define(BoundaryConditions::repeat_edge(input_, {{0, width}, {0, height}}), width, height);
+        output_ = GetParam().define(BoundaryConditions::repeat_edge(input_, {{0, width}, {0, height}}), width,
+                                    height);
         // Our scheduler reads no schedule. This one only keeps Halide's code small.
         for (auto &[name, function] : Internal::find_transitive_calls(output_.function())) {
             Func(function).compute_root();
         }
-        algorithm_ = {.inputs = {{input_.parameter(), 3}}, .scalars = {}, .outputs = {{"output", {output_, width, height, 3}}}};
+        algorithm_ = {.inputs = {{input_.parameter(), 3}},
+                      .scalars = {},
+                      .outputs = {{"output", {output_, width, height, 3}}}};
     }
 
     void check(const Schedule &schedule, tw_target target) {
         const Executable executable(compile_executable(algorithm_, target, schedule));
-        for (const auto &[width, height] : {std::pair{1, 1}, {2, 9}, {random_.side(90), random_.side(90)}, {263, 131}}) {
+        for (const auto &[width, height] :
+             {std::pair{1, 1}, {2, 9}, {random_.side(90), random_.side(90)}, {263, 131}}) {
             const Pixels input = random_.image(TW_U8, width, height, 3);
             const How how{.threads = random_.between(1, 4), .arrange = &random_};
             ASSERT_TRUE(same(run_all(executable, {input}, 1, {}, how)[0], by_halide(input)));
@@ -131,7 +138,8 @@ protected:
 
     Pixels by_halide(const Pixels &input) {
         Halide::Buffer<std::uint8_t> samples(input.width, input.height, 3);
-        input.each([&](int i, int j, int k) { samples(i, j, k) = static_cast<std::uint8_t>(input(i, j, k)); });
+        input.each(
+            [&](int i, int j, int k) { samples(i, j, k) = static_cast<std::uint8_t>(input(i, j, k)); });
         input_.set(samples);
         const Halide::Buffer<int> result = output_.realize({input.width, input.height, 3});
         Pixels pixels(TW_I32, input.width, input.height, 3);
@@ -157,17 +165,21 @@ TEST_P(Scheduler, EqualsHalideUnderAnyKnobs) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Funcs, Scheduler, testing::Values(Case{"Pyramid", pyramid}, Case{"SummedArea", summed_area},
-    Case{"RecursiveRows", recursive_rows}, Case{"Equalised", equalised}, Case{"Grid", grid},
-    Case{"DarkestInDisc", darkest_in_disc}, Case{"Warped", warped}, Case{"Mosaic", mosaic}, Case{"HalideBorders", halide_borders}),
-    testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Funcs, Scheduler,
+                         testing::Values(Case{"Pyramid", pyramid}, Case{"SummedArea", summed_area},
+                                         Case{"RecursiveRows", recursive_rows}, Case{"Equalised", equalised},
+                                         Case{"Grid", grid}, Case{"DarkestInDisc", darkest_in_disc},
+                                         Case{"Warped", warped}, Case{"Mosaic", mosaic},
+                                         Case{"HalideBorders", halide_borders}),
+                         testing::PrintToStringParamName());
 
 TEST(Regions, AskForAClampOnAnUnboundedCoordinate) {
     const ImageParam input(Int(32), 2, "input");
     const Algorithm algorithm{.inputs = {{input.parameter(), 1}},
                               .scalars = {},
                               .outputs = {{"output", {pure(input(input(x, y), y)), {}, {}, 1}}}};
-    EXPECT_THAT([&] { compile_executable(algorithm, TW_CPU, {}); }, fails_with<UsageError>("no bounds", "clamp"));
+    EXPECT_THAT([&] { compile_executable(algorithm, TW_CPU, {}); },
+                fails_with<UsageError>("no bounds", "clamp"));
 }
 
 } // namespace

@@ -24,18 +24,22 @@ std::string repeated(const std::string &part, std::size_t count) {
 
 TEST(Text, MayBeWrittenInManyWays) {
     const Pixels input = Random(14).image(TW_U8, 40, 30, 3);
-    const Pixels expected = reference::run(Gaussian{.size = 5, .border = TW_WRAP}, reference::run(Gray{}, input));
-    for (const char *text : {"gray | gaussian(size=5, border=wrap)", "input|gray()|gaussian(5,0,wrap,)",
-                             "gaussian(gray(input), 5, border='wrap')", "GRAY | Gaussian(Size = 5, Border = \"WRAP\")",
-                             "\xEF\xBB\xBF# Blur.\r\n\r\ng = gray  # luma\r\n\r\ng | gaussian(size=5, border=wrap)\r\n\r\n",
-                             "gray\n\n  | gaussian(\n\tsize=5,\n\tborder=wrap\n)", "gray |\n gaussian(size=5.0, border=wrap);",
-                             "n = 2 + 3; a = gray; a = a | gaussian(n, border=wrap)", "g = gray\rg\xC2\xA0| gaussian(5, border=wrap)"}) {
+    const Pixels expected =
+        reference::run(Gaussian{.size = 5, .border = TW_WRAP}, reference::run(Gray{}, input));
+    for (const char *text :
+         {"gray | gaussian(size=5, border=wrap)", "input|gray()|gaussian(5,0,wrap,)",
+          "gaussian(gray(input), 5, border='wrap')", "GRAY | Gaussian(Size = 5, Border = \"WRAP\")",
+          "\xEF\xBB\xBF# Blur.\r\n\r\ng = gray  # luma\r\n\r\ng | gaussian(size=5, border=wrap)\r\n\r\n",
+          "gray\n\n  | gaussian(\n\tsize=5,\n\tborder=wrap\n)", "gray |\n gaussian(size=5.0, border=wrap);",
+          "n = 2 + 3; a = gray; a = a | gaussian(n, border=wrap)",
+          "g = gray\rg\xC2\xA0| gaussian(5, border=wrap)"}) {
         EXPECT_TRUE(same(run(text, input), expected)) << text;
     }
 }
 
 TEST(TextErrors, GiveLineColumnAndASuggestion) {
-    expect_error("gray | gausian(size=5)", "line 1, column 8", "did you mean gaussian?", "\n  gray | gausian(size=5)\n         ^");
+    expect_error("gray | gausian(size=5)", "line 1, column 8", "did you mean gaussian?",
+                 "\n  gray | gausian(size=5)\n         ^");
     expect_error("a = gray\r\n\r\na | gaussian(sise=5)", "line 3, column 14", "did you mean size?");
     expect_error("blurred = gaussian(5)\ninput - blured", "line 2, column 9", "did you mean blurred?");
     expect_error("gaussian(5, border=mirror)", "column 20", "one of reflect101, replicate");
@@ -85,9 +89,11 @@ TEST(TextLimits, CanBeReached) {
 }
 
 TEST(Text, OfRandomWordsIsAcceptedOrRefusedButNeverCrashes) {
-    const std::vector<std::string> words{"input", "input", "gray", "gaussian(3)", "sobel(", "dx=1", "a", "a =", "$p", "(", ")", "|", "|",
-                                         "+",     "-",     "*",    "/",           ">",      "&&",   "!", ",",   "\n", "1", "0", "0.5", "1e99",
-                                         "u8(",   "abs(",  "select(", "merge(", "channel(", "[",    "]", "\xFF", "'"};
+    const std::vector<std::string> words{
+        "input", "input",   "gray",   "gaussian(3)", "sobel(", "dx=1", "a",    "a =",  "$p",
+        "(",     ")",       "|",      "|",           "+",      "-",    "*",    "/",    ">",
+        "&&",    "!",       ",",      "\n",          "1",      "0",    "0.5",  "1e99", "u8(",
+        "abs(",  "select(", "merge(", "channel(",    "[",      "]",    "\xFF", "'"};
     Random random(16);
     int accepted = 0;
     for (int i = 0; i < 20000; ++i) {

@@ -28,8 +28,9 @@ public:
 
     Algorithm run() {
         if (ports_.inputs.size() + ports_.outputs.size() >= runtime::max_images) {
-            throw UsageError(fmt::format("a pipeline may have {} inputs and outputs together; split it into several",
-                                         runtime::max_images));
+            throw UsageError(
+                fmt::format("a pipeline may have {} inputs and outputs together; split it into several",
+                            runtime::max_images));
         }
         for (const auto &[name, format] : ports_.inputs) {
             if (values_.contains(name) || name == main_output) {
@@ -52,8 +53,9 @@ public:
         add_output(main_output, result, script_.statements.back());
         for (const std::string &name : ports_.outputs) {
             if (!definitions_.contains(name)) {
-                throw UsageError(fmt::format("the pipeline has no value named {} to write; {}", name,
-                                             suggest(name, known_values(), "name one, as in " + name + " = gray")));
+                throw UsageError(
+                    fmt::format("the pipeline has no value named {} to write; {}", name,
+                                suggest(name, known_values(), "name one, as in " + name + " = gray")));
             }
             add_output(name, values_.at(name), *definitions_.at(name));
         }
@@ -61,7 +63,9 @@ public:
     }
 
 private:
-    [[noreturn]] void fail(const Node &node, const std::string &message) const { script_.source.fail(node.at, message); }
+    [[noreturn]] void fail(const Node &node, const std::string &message) const {
+        script_.source.fail(node.at, message);
+    }
 
     /// Runs `step`, and points its errors at `node`.
     template <typename Step>
@@ -79,8 +83,10 @@ private:
 
     void add_output(const std::string &name, const Value &value, const Node &node) {
         if (std::ranges::count(algorithm_.outputs, name, &Algorithm::Output::name) +
-                std::ranges::count(ports_.inputs, name, &Ports::Input::name) != 0) {
-            throw UsageError(fmt::format("{} is an input or an output already; give the value another name", name));
+                std::ranges::count(ports_.inputs, name, &Ports::Input::name) !=
+            0) {
+            throw UsageError(
+                fmt::format("{} is an input or an output already; give the value another name", name));
         }
         algorithm_.outputs.push_back({name, at(node, [&] { return value.image("result"); })});
     }
@@ -118,7 +124,8 @@ private:
                                     .help = "A number in the pipeline's arithmetic.",
                                     .choices = {}};
             if (field != nullptr) {
-                added.help = fmt::format("{} of {}, {}. {}.", field->name, op->name, describe(field->domain), field->help);
+                added.help = fmt::format("{} of {}, {}. {}.", field->name, op->name, describe(field->domain),
+                                         field->help);
                 added.choices = field->domain.choices;
             }
             scalar = algorithm_.scalars.insert(scalar, added);
@@ -144,7 +151,8 @@ private:
                 const auto values = known_values();
                 known.insert(known.begin(), values.begin(), values.end());
             }
-            fail(node, fmt::format("there is no {} named {}; {}", may_be_value ? "value or operator" : "operator", node.word,
+            fail(node, fmt::format("there is no {} named {}; {}",
+                                   may_be_value ? "value or operator" : "operator", node.word,
                                    suggest(node.word, known,
                                            may_be_value ? "define it on an earlier line, or bind it with --in"
                                                         : "`tilewright ops` lists them")));
@@ -155,8 +163,10 @@ private:
         }
         for (const Node &operand : node.operands) {
             if (!operand.label.empty()) {
-                script_.source.fail(operand.label_at, fmt::format("{} takes its values in order, with no names; to "
-                                                                  "compare, write ==", node.word));
+                script_.source.fail(operand.label_at,
+                                    fmt::format("{} takes its values in order, with no names; to "
+                                                "compare, write ==",
+                                                node.word));
             }
             operands.push_back(evaluate(operand));
         }
@@ -171,14 +181,16 @@ private:
 
     Value call_operator(const Node &node, const OperatorEntry &op, std::optional<Value> source) {
         if (++operator_calls_ > max_operator_calls) {
-            fail(node, fmt::format("the pipeline calls more than the limit of {} operators; split it into several",
-                                   max_operator_calls));
+            fail(node,
+                 fmt::format("the pipeline calls more than the limit of {} operators; split it into several",
+                             max_operator_calls));
         }
         std::vector<Expr> arguments(op.parameters.size());
         std::size_t position = 0;
         for (const Node &argument : node.operands) {
             std::optional<Value> value;
-            if (!source && &argument == node.operands.data() && argument.label.empty() && argument.kind != Kind::parameter && argument.kind != Kind::list) {
+            if (!source && &argument == node.operands.data() && argument.label.empty() &&
+                argument.kind != Kind::parameter && argument.kind != Kind::list) {
                 value = evaluate(argument);
                 if (value->is_image()) {
                     source = value;
@@ -194,7 +206,8 @@ private:
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             const auto &parameter = op.parameters[i];
             if (!arguments[i].defined() && parameter.required) {
-                fail(node, fmt::format("{0} needs {1}; add it, as in {0}({1}=...)", op.info.name, parameter.name));
+                fail(node,
+                     fmt::format("{0} needs {1}; add it, as in {0}({1}=...)", op.info.name, parameter.name));
             }
             if (!arguments[i].defined()) {
                 arguments[i] = field_value(op.info, parameter, Expr(parameter.default_value));
@@ -207,7 +220,8 @@ private:
 
     std::size_t find_parameter(const OperatorEntry &op, const Node &argument, std::size_t &position) const {
         const auto names = names_of(op.parameters, &FieldInfo::name);
-        const std::string all = names.empty() ? "it takes none" : fmt::format("it takes {}", fmt::join(names, ", "));
+        const std::string all =
+            names.empty() ? "it takes none" : fmt::format("it takes {}", fmt::join(names, ", "));
         if (argument.label.empty()) {
             if (position == names.size()) {
                 fail(argument, fmt::format("{} has no further parameter; {}", op.info.name, all));
@@ -216,13 +230,15 @@ private:
         }
         const auto found = std::ranges::find(names, argument.label);
         if (found == names.end()) {
-            script_.source.fail(argument.label_at, fmt::format("{} has no parameter named {}; {}", op.info.name,
-                                                               argument.label, suggest(argument.label, names, all)));
+            script_.source.fail(argument.label_at,
+                                fmt::format("{} has no parameter named {}; {}", op.info.name, argument.label,
+                                            suggest(argument.label, names, all)));
         }
         return found - names.begin();
     }
 
-    Expr argument_value(const Node &argument, std::optional<Value> value, const OperatorEntry &op, const FieldInfo &field) {
+    Expr argument_value(const Node &argument, std::optional<Value> value, const OperatorEntry &op,
+                        const FieldInfo &field) {
         const std::vector<std::string> choices(field.domain.choices.begin(), field.domain.choices.end());
         const auto choice = std::ranges::find(choices, argument.word);
         if (argument.kind == Kind::parameter) {
@@ -230,15 +246,18 @@ private:
         } else if (argument.kind == Kind::name && choice != choices.end()) {
             value = Value::number(static_cast<double>(choice - choices.begin()), true);
         } else if (!choices.empty() && !values_.contains(argument.word) &&
-                   // A number for a word would silently differ from OpenCV's constants, except for 0 and 1 as truths.
+                   // A number for a word would silently differ from OpenCV's constants, except for 0 and 1 as
+                   // truths.
                    (argument.kind == Kind::name || choices.size() > 2)) {
-            fail(argument, fmt::format("{} cannot be {}; {}", field.name, argument.word,
-                                       suggest(argument.word, choices, "it must be " + describe(field.domain))));
+            fail(argument,
+                 fmt::format("{} cannot be {}; {}", field.name, argument.word,
+                             suggest(argument.word, choices, "it must be " + describe(field.domain))));
         } else if (!value) {
             value = evaluate(argument);
         }
         if (value->is_image()) {
-            fail(argument, fmt::format("{} is an image here, but must be {}", field.name, describe(field.domain)));
+            fail(argument,
+                 fmt::format("{} is an image here, but must be {}", field.name, describe(field.domain)));
         }
         return at(argument, [&] { return field_value(op.info, field, value->expr); });
     }

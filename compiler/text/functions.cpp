@@ -50,8 +50,10 @@ Expr floor_divide(const Exprs &e) {
 Type integer_type(Range range, Type least) {
     const auto type = narrowest_integer(range, least.bits(), least.is_int());
     if (!type) {
-        throw UsageError(fmt::format("the values here may reach {:.3g}, which 64 bits do not hold; cast an operand, "
-                                     "as in f32(...)", magnitude(range)));
+        throw UsageError(
+            fmt::format("the values here may reach {:.3g}, which 64 bits do not hold; cast an operand, "
+                        "as in f32(...)",
+                        magnitude(range)));
     }
     return *type;
 }
@@ -103,8 +105,9 @@ Function arithmetic(std::size_t count, const std::function<Expr(const Exprs &)> 
 /// For a formula whose result is most extreme where its operands are.
 template <typename Formula>
 Function monotonic(Formula formula) {
-    return arithmetic(2, [=](const Exprs &e) { return formula(e[0], e[1]); },
-                      [=](const Ranges &r) { return at_corners(r, formula); });
+    return arithmetic(
+        2, [=](const Exprs &e) { return formula(e[0], e[1]); },
+        [=](const Ranges &r) { return at_corners(r, formula); });
 }
 
 template <typename Compare>
@@ -117,7 +120,8 @@ Function rounding(Expr (*round)(Expr)) {
 }
 
 /// For a formula whose first `conditions` operands are true where they are not 0.
-Function conditional(std::size_t count, std::size_t conditions, const std::function<Expr(const Exprs &)> &formula) {
+Function conditional(std::size_t count, std::size_t conditions,
+                     const std::function<Expr(const Exprs &)> &formula) {
     return {count, count, [=](Operands &operands) {
                 for (Value &operand : std::span(operands).first(conditions)) {
                     operand.expr = operand.is_condition() ? operand.expr : operand.expr != 0;
@@ -148,8 +152,9 @@ Value channel(Operands &operands) {
     Value result = operands[0];
     const Expr number = cast<double>(operands[1].expr);
     const Expr index = saturate(Int(32), number);
-    const Expr valid = checked(index, cast<double>(index) == number && index >= 0 && index < result.channels,
-                               "there is no channel {}; the image has {}, counted from 0", {number, result.channels});
+    const Expr valid =
+        checked(index, cast<double>(index) == number && index >= 0 && index < result.channels,
+                "there is no channel {}; the image has {}, counted from 0", {number, result.channels});
     result.expr = Internal::substitute(vars::c.name(), valid, result.expr);
     result.channels = 1;
     return result;
@@ -159,7 +164,8 @@ Value merge(Operands &operands) {
     for (Value &operand : operands) {
         if (operand.is_image()) {
             operand.expr = checked(operand.expr, operand.channels == 1,
-                                   "merge takes images of one channel, not {}; use gray or channel()", {operand.channels});
+                                   "merge takes images of one channel, not {}; use gray or channel()",
+                                   {operand.channels});
             operand.expr = Internal::substitute(vars::c.name(), 0, operand.expr);
             operand.channels = 1;
         }
@@ -187,8 +193,9 @@ const std::map<std::string, Function> &functions() {
         {"-", monotonic(std::minus())},
         {"*", monotonic(std::multiplies())},
         {"/", arithmetic(2, floor_divide, quotient)},
-        {"%", arithmetic(2, [](const Exprs &e) { return e[0] % e[1]; },
-                         [](const Ranges &r) { return Range{0, max(magnitude(r[1]) - 1, 0.)}; })},
+        {"%", arithmetic(
+                  2, [](const Exprs &e) { return e[0] % e[1]; },
+                  [](const Ranges &r) { return Range{0, max(magnitude(r[1]) - 1, 0.)}; })},
         {"<", comparison(std::less())},
         {"<=", comparison(std::less_equal())},
         {">", comparison(std::greater())},
@@ -199,13 +206,18 @@ const std::map<std::string, Function> &functions() {
         {"||", conditional(2, 2, [](const Exprs &e) { return e[0] || e[1]; })},
         {"!", conditional(1, 1, [](const Exprs &e) { return !e[0]; })},
         {"select", conditional(3, 1, [](const Exprs &e) { return select(e[0], e[1], e[2]); })},
-        {"min", arithmetic(2, [](const Exprs &e) { return Halide::min(e[0], e[1]); },
-                           [](const Ranges &r) { return Range{min(r[0].min, r[1].min), min(r[0].max, r[1].max)}; })},
-        {"max", arithmetic(2, [](const Exprs &e) { return Halide::max(e[0], e[1]); },
-                           [](const Ranges &r) { return Range{max(r[0].min, r[1].min), max(r[0].max, r[1].max)}; })},
-        {"clamp", {3, 3, [](Operands &v) { return apply_function("max", {apply_function("min", {v[0], v[2]}), v[1]}); }}},
-        {"abs", arithmetic(1, [](const Exprs &e) { return e[0].type().is_uint() ? e[0] : abs(e[0]); },
-                           [](const Ranges &r) { return Range{0, magnitude(r[0])}; })},
+        {"min", arithmetic(
+                    2, [](const Exprs &e) { return Halide::min(e[0], e[1]); },
+                    [](const Ranges &r) { return Range{min(r[0].min, r[1].min), min(r[0].max, r[1].max)}; })},
+        {"max", arithmetic(
+                    2, [](const Exprs &e) { return Halide::max(e[0], e[1]); },
+                    [](const Ranges &r) { return Range{max(r[0].min, r[1].min), max(r[0].max, r[1].max)}; })},
+        {"clamp",
+         {3, 3,
+          [](Operands &v) { return apply_function("max", {apply_function("min", {v[0], v[2]}), v[1]}); }}},
+        {"abs", arithmetic(
+                    1, [](const Exprs &e) { return e[0].type().is_uint() ? e[0] : abs(e[0]); },
+                    [](const Ranges &r) { return Range{0, magnitude(r[0])}; })},
         {"floor", rounding(Halide::floor)},
         {"ceil", rounding(Halide::ceil)},
         {"round", rounding(Halide::round)},

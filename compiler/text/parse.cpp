@@ -69,13 +69,16 @@ private:
 
     [[noreturn]] void unexpected(const std::string &advice) const {
         const bool at_end = peek().kind == Token::Kind::end || peek().word == "\n";
-        source_.fail(peek().at, fmt::format("unexpected {}; {}", at_end ? "end" : "`" + peek().word + "`", advice));
+        source_.fail(peek().at,
+                     fmt::format("unexpected {}; {}", at_end ? "end" : "`" + peek().word + "`", advice));
     }
 
     void count_operation() {
         if (++operations_ > max_operations) {
-            source_.fail(peek().at, fmt::format("the pipeline has more than the limit of {} operations; split it into "
-                                                "several pipelines", max_operations));
+            source_.fail(peek().at,
+                         fmt::format("the pipeline has more than the limit of {} operations; split it into "
+                                     "several pipelines",
+                                     max_operations));
         }
     }
 
@@ -126,8 +129,10 @@ private:
 
     Node unary() {
         if (++depth_ > max_nesting + 1) {
-            source_.fail(peek().at, fmt::format("this is nested deeper than the limit of {}; give its inner parts "
-                                                "names", max_nesting));
+            source_.fail(peek().at,
+                         fmt::format("this is nested deeper than the limit of {}; give its inner parts "
+                                     "names",
+                                     max_nesting));
         }
         accept("+");
         Node node;
@@ -164,9 +169,10 @@ private:
         }
         if (!accept("(")) {
             const bool lost = next_ > 0 && tokens_[next_ - 1].word == "=";
-            unexpected(lost ? "a value must follow =. If you wrote $NAME, put the pipeline in single quotes, or the "
-                              "shell removes it"
-                            : "a number, a name or ( belongs here");
+            unexpected(
+                lost ? "a value must follow =. If you wrote $NAME, put the pipeline in single quotes, or the "
+                       "shell removes it"
+                     : "a number, a name or ( belongs here");
         }
         Node inner = chain();
         if (!accept(")")) {

@@ -16,7 +16,8 @@ std::size_t edit_distance(const std::string &a, const std::string &b) {
     for (const char letter : a) {
         std::size_t diagonal = row[0]++;
         for (std::size_t j = 1; j < row.size(); ++j) {
-            const std::size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)});
+            const std::size_t best =
+                std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)});
             diagonal = std::exchange(row[j], best);
         }
     }
@@ -50,17 +51,22 @@ void Source::fail(std::size_t at, const std::string &message) const {
 }
 
 std::string lower_case(std::string word) {
-    std::ranges::transform(word, word.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; });
+    std::ranges::transform(word, word.begin(), [](char c) {
+        return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    });
     return word;
 }
 
-std::string suggest(const std::string &word, const std::vector<std::string> &known, const std::string &fallback) {
+std::string suggest(const std::string &word, const std::vector<std::string> &known,
+                    const std::string &fallback) {
     const auto distance = [&](const std::string &other) {
-        const bool prefix = std::min(word.size(), other.size()) > 3 && (other.starts_with(word) || word.starts_with(other));
+        const bool prefix =
+            std::min(word.size(), other.size()) > 3 && (other.starts_with(word) || word.starts_with(other));
         return std::min(edit_distance(word, other), prefix ? 2 : word.size() + other.size());
     };
     const auto best = std::ranges::min_element(known, {}, distance);
-    const bool close = best != known.end() && distance(*best) <= std::min<std::size_t>((word.size() + 1) / 2, 2);
+    const bool close =
+        best != known.end() && distance(*best) <= std::min<std::size_t>((word.size() + 1) / 2, 2);
     return close ? fmt::format("did you mean {}?", *best) : fallback;
 }
 

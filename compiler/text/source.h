@@ -27,6 +27,7 @@ struct Source {
 std::string lower_case(std::string word);
 
 /// "did you mean X?" if one of `known` is close to `word`, and otherwise `fallback`.
-std::string suggest(const std::string &word, const std::vector<std::string> &known, const std::string &fallback);
+std::string suggest(const std::string &word, const std::vector<std::string> &known,
+                    const std::string &fallback);
 
 } // namespace tilewright::text

@@ -13,10 +13,12 @@ namespace {
 using enum Token::Kind;
 
 constexpr std::string_view digits = "0123456789";
-constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+constexpr std::string_view name_characters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 /// Longer ones first.
-constexpr std::array<std::string_view, 22> symbols{"<=", ">=", "==", "!=", "&&", "||", "<", ">", "=", "!", "|",
-                                                   "+",  "-",  "*",  "/",  "%",  "(",  ")", "[", "]", ",", ";"};
+constexpr std::array<std::string_view, 22> symbols{"<=", ">=", "==", "!=", "&&", "||", "<", ">",
+                                                   "=",  "!",  "|",  "+",  "-",  "*",  "/", "%",
+                                                   "(",  ")",  "[",  "]",  ",",  ";"};
 constexpr std::array<std::string_view, 4> spaces{" ", "\t", "\xC2\xA0", "\xEF\xBB\xBF"};
 
 class Tokeniser {
@@ -35,7 +37,8 @@ private:
     [[nodiscard]] std::size_t at() const { return source_.text.size() - rest_.size(); }
 
     void add(Token::Kind kind, std::string_view word, double number = 0) {
-        tokens_.push_back({.kind = kind, .at = at(), .word = lower_case(std::string(word)), .number = number});
+        tokens_.push_back(
+            {.kind = kind, .at = at(), .word = lower_case(std::string(word)), .number = number});
     }
 
     /// Reads one token or gap, and gives its length.
@@ -80,7 +83,8 @@ private:
         if (error != std::errc()) {
             source_.fail(at(), "this is not a number that can be stored; write one such as 5, 0.25 or 1e-3");
         }
-        add(word.find_first_not_of(digits) == std::string_view::npos ? whole_number : real_number, word, number);
+        add(word.find_first_not_of(digits) == std::string_view::npos ? whole_number : real_number, word,
+            number);
         return word.size();
     }
 
@@ -90,7 +94,8 @@ private:
             source_.fail(at(), fmt::format("a name must follow {}, and start with a letter", rest_[0]));
         }
         if (word.size() > max_name_length) {
-            source_.fail(at(), fmt::format("this name has {} characters; shorten it to {}", word.size(), max_name_length));
+            source_.fail(at(), fmt::format("this name has {} characters; shorten it to {}", word.size(),
+                                           max_name_length));
         }
         add(kind, word);
         return word.size();
@@ -99,9 +104,11 @@ private:
     std::size_t read_symbol() {
         const auto *found = std::ranges::find_if(symbols, [&](auto word) { return rest_.starts_with(word); });
         if (found == symbols.end()) {
-            source_.fail(at(), rest_[0] == '&'   ? "write && for `and`"
-                               : rest_[0] == '^' ? "write pow(a, b) for a power"
-                                                 : "this character has no meaning here; remove it, or start a comment with #");
+            source_.fail(at(),
+                         rest_[0] == '&' ? "write && for `and`"
+                         : rest_[0] == '^'
+                             ? "write pow(a, b) for a power"
+                             : "this character has no meaning here; remove it, or start a comment with #");
         }
         const std::string_view word = *found;
         depth_ += static_cast<int>(word == "(" || word == "[") - static_cast<int>(word == ")" || word == "]");
@@ -122,8 +129,9 @@ private:
 
 std::vector<Token> tokenise(const Source &source) {
     if (source.text.size() > max_bytes) {
-        throw UsageError(fmt::format("{} is longer than the limit of {} bytes; split it into several pipelines",
-                                     source.origin, max_bytes));
+        throw UsageError(
+            fmt::format("{} is longer than the limit of {} bytes; split it into several pipelines",
+                        source.origin, max_bytes));
     }
     return Tokeniser(source).run();
 }

@@ -7,7 +7,15 @@
 namespace tilewright::text {
 
 struct Token {
-    enum class Kind : std::uint8_t { whole_number, real_number, name, parameter, symbol, end_of_statement, end };
+    enum class Kind : std::uint8_t {
+        whole_number,
+        real_number,
+        name,
+        parameter,
+        symbol,
+        end_of_statement,
+        end
+    };
 
     Kind kind;
     std::size_t at;

@@ -62,10 +62,12 @@ Value common_shape(std::vector<Value> &values) {
         }
         const Expr ours = shape.channels;
         const Expr theirs = value.channels;
-        value.expr = checked(value.expr, ours == theirs || ours == 1 || theirs == 1,
-                             "an image of {} channels is combined with one of {}; use gray or channel() on one of them",
-                             {ours, theirs});
-        shape.channels = fixed(ours) == 1 ? theirs : choose(theirs == 1, ours, Internal::simplify(max(ours, theirs)));
+        value.expr = checked(
+            value.expr, ours == theirs || ours == 1 || theirs == 1,
+            "an image of {} channels is combined with one of {}; use gray or channel() on one of them",
+            {ours, theirs});
+        shape.channels =
+            fixed(ours) == 1 ? theirs : choose(theirs == 1, ours, Internal::simplify(max(ours, theirs)));
     }
     for (Value &value : values) {
         if (value.is_image() && !Internal::equal(value.channels, shape.channels)) {

@@ -29,7 +29,8 @@ struct Value {
     [[nodiscard]] Image image(const std::string &name) const;
 };
 
-/// Gives all `values` one size and channel count, and returns a Value with those. One channel serves any count.
+/// Gives all `values` one size and channel count, and returns a Value with those. One channel serves any
+/// count.
 Value common_shape(std::vector<Value> &values);
 
 } // namespace tilewright::text

@@ -15,7 +15,8 @@ public:
 
     void generate() {
         const Image soft = image(input, 3) | Gaussian{.size = 7};
-        const Args edge_args = Args(Canny{}).with(&Canny::low, edge_threshold / 3).with(&Canny::high, edge_threshold);
+        const Args edge_args =
+            Args(Canny{}).with(&Canny::low, edge_threshold / 3).with(&Canny::high, edge_threshold);
         const Image edges = soft | Gray{} | edge_args;
 
         Func flat("flat");

@@ -35,8 +35,8 @@ bool any(const Words2 &bits) {
     return _mm512_test_epi64_mask(reinterpret_cast<__m512i>(bits), reinterpret_cast<__m512i>(bits)) != 0;
 }
 
-/// Two planes, each one long string of bits. Every row ends in at least one zero and a zero row lies above and
-/// below the image, so that the neighbours of any word can be read with no test.
+/// Two planes, each one long string of bits. Every row ends in at least one zero and a zero row lies above
+/// and below the image, so that the neighbours of any word can be read with no test.
 struct Planes {
     Word *edges; ///< Starts as the strong pixels and grows.
     Word *weak;  ///< Includes the strong pixels.
@@ -191,8 +191,7 @@ private:
 class Hysteresis {
 public:
     Hysteresis(const Buffer &strong, const Buffer &weak, const Buffer &edges)
-        : strong_(strong), weak_(weak), output_(edges), rows_(edges.extent[1]),
-          row_bytes_(edges.extent[0]) {}
+        : strong_(strong), weak_(weak), output_(edges), rows_(edges.extent[1]), row_bytes_(edges.extent[0]) {}
 
     int run(Call *call) {
         const Index pitch = planes_.pitch = (row_bytes_ / Index{sizeof(Word)}) + 1;
@@ -238,7 +237,7 @@ private:
         for (Index y = first; y < last; ++y) {
             const auto copy = [&](const Buffer &from, Word *row) {
                 row[planes_.pitch - 1] = 0;
-                std::memcpy(row, row_of<std::uint32_t>(from, y), row_bytes_);
+                std::memcpy(row, row_of<Word>(from, y), row_bytes_);
             };
             copy(strong_, planes_.edges + (y * planes_.pitch));
             copy(weak_, planes_.weak + (y * planes_.pitch));
@@ -256,8 +255,12 @@ private:
         grower.flood_from(first * planes_.pitch, last * planes_.pitch);
     }
 
-    [[gnu::target("avx512f,bmi,bmi2"), gnu::flatten]] void settle_avx512(Index band) const { settle<Words8>(band); }
-    [[gnu::target("avx2,bmi,bmi2"), gnu::flatten]] void settle_avx2(Index band) const { settle<Words4>(band); }
+    [[gnu::target("avx512f,bmi,bmi2"), gnu::flatten]] void settle_avx512(Index band) const {
+        settle<Words8>(band);
+    }
+    [[gnu::target("avx2,bmi,bmi2"), gnu::flatten]] void settle_avx2(Index band) const {
+        settle<Words4>(band);
+    }
 
     static int settle_task(Call *call, int band, void *closure) {
         const auto &self = *static_cast<const Hysteresis *>(closure);
@@ -281,7 +284,8 @@ private:
     static int copy_out_task(Call * /*call*/, int band, void *closure) {
         const auto &self = *static_cast<const Hysteresis *>(closure);
         for (Index y = self.first_row(band), end = self.first_row(band + 1); y < end; ++y) {
-            std::memcpy(row_of<std::uint8_t>(self.output_, y), self.planes_.edges + (y * self.planes_.pitch), self.row_bytes_);
+            std::memcpy(row_of<std::uint8_t>(self.output_, y), self.planes_.edges + (y * self.planes_.pitch),
+                        self.row_bytes_);
         }
         return TW_OK;
     }

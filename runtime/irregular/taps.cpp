@@ -10,7 +10,8 @@ namespace tilewright::runtime {
 namespace {
 
 /// Up to size 9 and with no sigma, OpenCV has tables: these, in 256ths, from the outermost tap inwards.
-constexpr std::array<std::array<double, 4>, 5> small_gaussians{{{}, {64}, {16, 64}, {8, 28, 56}, {4, 13, 30, 51}}};
+constexpr std::array<std::array<double, 4>, 5> small_gaussians{
+    {{}, {64}, {16, 64}, {8, 28, 56}, {4, 13, 30, 51}}};
 
 std::span<double> as_span(const Buffer &buffer) {
     return {static_cast<double *>(buffer.data), static_cast<std::size_t>(buffer.extent[0])};
@@ -22,8 +23,8 @@ void gaussian_taps(double sigma, int fraction_bits, std::span<double> taps) {
     const std::size_t radius = taps.size() / 2;
     const std::span side = taps.first(radius);
     if (sigma <= 0 && radius < small_gaussians.size()) {
-        std::transform(small_gaussians[radius].begin(), small_gaussians[radius].begin() + radius, side.begin(),
-                       [](double weight) { return weight / 256; });
+        std::transform(small_gaussians[radius].begin(), small_gaussians[radius].begin() + radius,
+                       side.begin(), [](double weight) { return weight / 256; });
     } else {
         sigma = sigma > 0 ? sigma : std::fma(static_cast<double>(taps.size()), 0.15, 0.35);
         double sum = 0;

@@ -18,8 +18,10 @@ struct Canny {
         return std::tuple{
             required_field(&Canny::low, "low", Domain::any(), "A gradient above this continues an edge"),
             required_field(&Canny::high, "high", Domain::any(), "A gradient above this starts an edge"),
-            field(&Canny::aperture, "aperture", Domain::between(Domain::Kind::odd, 3, 7), "Size of the Sobel kernel"),
-            field(&Canny::l2, "l2", Domain::one_of(truth_names), "Measure the gradient by its length, not |dx| + |dy|")};
+            field(&Canny::aperture, "aperture", Domain::between(Domain::Kind::odd, 3, 7),
+                  "Size of the Sobel kernel"),
+            field(&Canny::l2, "l2", Domain::one_of(truth_names),
+                  "Measure the gradient by its length, not |dx| + |dy|")};
     }
 };
 

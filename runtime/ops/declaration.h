@@ -33,7 +33,8 @@ struct Domain {
         return {.kind = kind, .min = min, .max = max, .choices = {}};
     }
     static constexpr Domain one_of(std::span<const char *const> words) {
-        return {.kind = Kind::choice, .min = 0, .max = static_cast<double>(words.size() - 1), .choices = words};
+        return {
+            .kind = Kind::choice, .min = 0, .max = static_cast<double>(words.size() - 1), .choices = words};
     }
 };
 
@@ -65,8 +66,9 @@ constexpr Field<Op, T> required_field(T Op::*member, const char *name, Domain do
 /// The fields of an operator that has the members `border` and `border_value`.
 template <typename Op>
 constexpr auto border_fields() {
-    return std::tuple{field(&Op::border, "border", Domain::one_of(border_names), "What lies beyond the edge"),
-                      field(&Op::border_value, "border_value", Domain::any(), "The value of a constant border")};
+    return std::tuple{
+        field(&Op::border, "border", Domain::one_of(border_names), "What lies beyond the edge"),
+        field(&Op::border_value, "border_value", Domain::any(), "The value of a constant border")};
 }
 
 template <typename Op>

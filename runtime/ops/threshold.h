@@ -13,8 +13,9 @@ struct Threshold {
                                  .opencv = "threshold(THRESH_BINARY)",
                                  .float_tolerance = 0};
     static constexpr auto fields() {
-        return std::tuple{required_field(&Threshold::value, "value", Domain::any(), "The level to exceed"),
-                          field(&Threshold::max, "max", Domain::any(), "The result above it, saturated to the type")};
+        return std::tuple{
+            required_field(&Threshold::value, "value", Domain::any(), "The level to exceed"),
+            field(&Threshold::max, "max", Domain::any(), "The result above it, saturated to the type")};
     }
 };
 

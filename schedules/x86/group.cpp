@@ -54,7 +54,8 @@ Stmt over_tiles(const Tiling &tiling, const std::function<Stmt(const Interval &,
 
     Expr strips = 1;
     if (tiling.splits_rows) {
-        const Expr each = select(threads > 1, clamp(height / (threads * tall_strip), 1, strips_per_thread), 1);
+        const Expr each =
+            select(threads > 1, clamp(height / (threads * tall_strip), 1, strips_per_thread), 1);
         strips = define(outer, "strips", min(threads * each, height));
     }
     Expr tile_width = width;
@@ -69,12 +70,15 @@ Stmt over_tiles(const Tiling &tiling, const std::function<Stmt(const Interval &,
     Bindings inner;
     const std::string task = tiling.name + ".tile";
     const Expr strip = cast<std::int64_t>(int_variable(task) / tiles);
-    const auto strip_start = [&](const Expr &number) { return tiling.rows.min + cast<int>(number * height / strips); };
+    const auto strip_start = [&](const Expr &number) {
+        return tiling.rows.min + cast<int>(number * height / strips);
+    };
     const Expr left = define(inner, "left", tiling.columns.min + int_variable(task) % tiles * tile_width);
     const Interval columns(left, define(inner, "right", min(left + tile_width - 1, tiling.columns.max)));
     const Expr top = define(inner, "top", strip_start(strip));
     const Interval rows(top, define(inner, "bottom", min(strip_start(strip + 1) - 1, tiling.rows.max)));
-    return with_lets(outer, loop(task, {0, strips * tiles - 1}, with_lets(inner, tile(columns, rows)), ForType::Parallel));
+    return with_lets(
+        outer, loop(task, {0, strips * tiles - 1}, with_lets(inner, tile(columns, rows)), ForType::Parallel));
 }
 
 /// A stage that scans along y runs one definition after another, each split along what it allows.
@@ -93,7 +97,8 @@ Stmt compute_unfused(const Stage &stage, const Region &region, const Knobs &knob
         code.push_back(over_tiles(tiling, [&](const Interval &columns, const Interval &rows) {
             box[0] = columns;
             box[1] = rows;
-            return ProducerConsumer::make_produce(stage.name, compute_rows(memory, stage, {definition}, box, knobs.stages.at(stage.name)));
+            return ProducerConsumer::make_produce(
+                stage.name, compute_rows(memory, stage, {definition}, box, knobs.stages.at(stage.name)));
         }));
     }
     return block(code);
@@ -105,8 +110,8 @@ Stmt compute_unfused(const Stage &stage, const Region &region, const Knobs &knob
 class Tile {
 public:
     Tile(const Plan &plan, const Group &group, const Regions &whole, const Knobs &knobs, Memory &memory)
-        : plan_(plan), group_(group), whole_(whole), knobs_(knobs), memory_(memory), stages_(plan.stages_of(group)),
-          name_(group.heads[0]) {}
+        : plan_(plan), group_(group), whole_(whole), knobs_(knobs), memory_(memory),
+          stages_(plan.stages_of(group)), name_(group.heads[0]) {}
 
     Stmt build(const Interval &columns, const Interval &rows) {
         Bindings per_tile;
@@ -114,7 +119,7 @@ public:
         // A narrow tile has room in the nearest cache for taller steps, which spread what each step costs.
         const auto [full_width, least_rows] = knobs_.groups.at(name_);
         const Expr step_rows = name_it(per_tile, name_ + ".step_rows",
-                                       least_rows * clamp(full_width / 8 / max(extent(columns), 1), 1, 4));
+                                       least_rows * clamp(full_width / 4 / max(extent(columns), 1), 1, 4));
         const std::string step = name_ + ".step";
         const Expr top = rows.min + int_variable(step) * step_rows;
         tile_ = infer(per_tile, columns, rows, nullptr);
@@ -135,7 +140,8 @@ public:
                 continue;
             }
             const std::string state = state_of(*stage);
-            start.push_back(block({store(state, tallest, 1), store(state, held_first, beyond_any_row), store(state, held_last, 0)}));
+            start.push_back(block({store(state, tallest, 1), store(state, held_first, beyond_any_row),
+                                   store(state, held_last, 0)}));
             measure.push_back(store(state, tallest, max(load(Int(32), state, tallest), extent(needed))));
             const Expr ring = 1 << (32 - count_leading_zeros(load(Int(32), state, tallest) - 1));
             allocations.push_back(memory_.allocate(stage->name, tile_.at(stage->name).stored, ring));
@@ -148,7 +154,8 @@ public:
             code = allocation(code);
         }
         if (!measure.empty()) {
-            code = block({block(start), ProducerConsumer::make_produce("sizes of the windows", over_steps(measure)), code});
+            code = block({block(start),
+                          ProducerConsumer::make_produce("sizes of the windows", over_steps(measure)), code});
         }
         for (const Stage *stage : stages_) {
             code = group_.is_head(stage->name) ? code : on_stack(state_of(*stage), Int(32), state_size, code);
@@ -162,7 +169,8 @@ private:
     static std::string state_of(const Stage &stage) { return stage.name + ".ring"; }
 
     /// The regions for a rectangle of the heads. A step keeps all but the rows from its `tile`.
-    Regions infer(Bindings &bindings, const Interval &columns, const Interval &rows, const Regions *tile) const {
+    Regions infer(Bindings &bindings, const Interval &columns, const Interval &rows,
+                  const Regions *tile) const {
         Boxes needs;
         for (const std::string &head : group_.heads) {
             Box &box = needs[head] = whole_.at(head).stored;
@@ -186,17 +194,18 @@ private:
     }
 
     [[nodiscard]] Stmt rows_of(const Stage &stage, const Interval &rows) const {
-        return ProducerConsumer::make_produce(
-            stage.name, compute_stage(memory_, stage, tile_.at(stage.name), rows, knobs_.stages.at(stage.name)));
+        return ProducerConsumer::make_produce(stage.name, compute_stage(memory_, stage, tile_.at(stage.name),
+                                                                        rows, knobs_.stages.at(stage.name)));
     }
 
     [[nodiscard]] Stmt slide(const Stage &stage, const Interval &needed) const {
         const std::string state = state_of(stage);
         const Expr goes_on = needed.min >= load(Int(32), state, held_first);
         const std::string first = stage.name + ".first_new_row";
-        const Stmt body = block({rows_of(stage, {int_variable(first), needed.max}), store(state, held_first, needed.min),
-                                 store(state, held_last, needed.max)});
-        return LetStmt::make(first, select(goes_on, max(needed.min, load(Int(32), state, held_last) + 1), needed.min), body);
+        const Stmt body = block({rows_of(stage, {int_variable(first), needed.max}),
+                                 store(state, held_first, needed.min), store(state, held_last, needed.max)});
+        return LetStmt::make(
+            first, select(goes_on, max(needed.min, load(Int(32), state, held_last) + 1), needed.min), body);
     }
 
     const Plan &plan_;
@@ -211,7 +220,8 @@ private:
 
 } // namespace
 
-Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions, const Knobs &knobs, Memory &memory) {
+Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions, const Knobs &knobs,
+                   Memory &memory) {
     const Stage &first = plan.graph[group.heads[0]];
     if (!first.is_pure_in(1)) {
         return compute_unfused(first, regions.at(first.name), knobs, memory);

@@ -7,6 +7,7 @@
 namespace tilewright::x86 {
 
 /// Computes the group's heads over their `regions`. Their memory must be laid out already.
-Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions, const Knobs &knobs, Memory &memory);
+Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions, const Knobs &knobs,
+                   Memory &memory);
 
 } // namespace tilewright::x86

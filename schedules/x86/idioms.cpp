@@ -50,11 +50,12 @@ private:
     Expr visit(const Cast *narrowing) override {
         const Type type = narrowing->value.type();
         const auto *division = narrowing->value.as<Div>();
-        if (vector_bytes_ == 64 && type.lanes() % 64 == 0 && narrowing->type.bits() == 8 && division != nullptr &&
-            type.element_of() == UInt(16)) {
+        if (vector_bytes_ == 64 && type.lanes() % 64 == 0 && narrowing->type.bits() == 8 &&
+            division != nullptr && type.element_of() == UInt(16)) {
             if (const auto shift = is_const_power_of_two_integer(division->b); shift && *shift <= 8) {
                 const Expr words = mutate(division->a) << (8 - *shift);
-                return Shuffle::make_slice(reinterpret(narrowing->type.with_lanes(2 * type.lanes()), words), 1, 2, type.lanes());
+                return Shuffle::make_slice(reinterpret(narrowing->type.with_lanes(2 * type.lanes()), words),
+                                           1, 2, type.lanes());
             }
         }
         return IRMutator::visit(narrowing);
@@ -77,7 +78,8 @@ private:
             collect(sub->b, -weight, sum);
         } else if (product != nullptr && is_const(product->b)) {
             collect(product->a, static_cast<std::int16_t>(weight * constant_of(product->b).value_or(0)), sum);
-        } else if (widened != nullptr && widened->value.type().element_of() == UInt(8) && std::abs(weight) < 128) {
+        } else if (widened != nullptr && widened->value.type().element_of() == UInt(8) &&
+                   std::abs(weight) < 128) {
             sum.bytes.push_back({mutate(widened->value), weight});
         } else {
             sum.rest = plus(sum.rest, weight == 1 ? mutate(e) : mutate(e) * make_const(e.type(), weight));
@@ -117,7 +119,8 @@ private:
         }
         const Type weight = Int(8, half.lanes());
         const Expr weights = Shuffle::make_interleave({make_const(weight, a), make_const(weight, b)});
-        return cast(half, VectorReduce::make(VectorReduce::SaturatingAdd, widening_mul(bytes, weights), half.lanes()));
+        return cast(half, VectorReduce::make(VectorReduce::SaturatingAdd, widening_mul(bytes, weights),
+                                             half.lanes()));
     }
 
     /// Even and odd samples are summed apart. Then no byte needs widening, and one pmaddubsw serves two taps.
@@ -141,7 +144,8 @@ private:
         for (std::vector<Term> &terms = sum.bytes; !terms.empty();) {
             // Starting from the left end of each run leaves at most one tap of it single.
             const auto first = std::ranges::find_if(terms, [&](const Term &term) {
-                return std::ranges::none_of(terms, [&](const Term &other) { return follows(other.samples, term.samples); });
+                return std::ranges::none_of(
+                    terms, [&](const Term &other) { return follows(other.samples, term.samples); });
             });
             const Term a = *first;
             terms.erase(first);
@@ -149,7 +153,8 @@ private:
                 return follows(a.samples, term.samples) && std::abs(a.weight + term.weight) <= 128;
             });
             even = plus(even, dot(a.samples, a.weight, b != terms.end() ? b->weight : 0, half));
-            odd = plus(odd, b != terms.end() ? dot(b->samples, a.weight, b->weight, half) : dot(a.samples, 0, a.weight, half));
+            odd = plus(odd, b != terms.end() ? dot(b->samples, a.weight, b->weight, half)
+                                             : dot(a.samples, 0, a.weight, half));
             if (b != terms.end()) {
                 terms.erase(b);
             }

@@ -20,7 +20,8 @@ Stmt call_irregular(const Graph &graph, const Stage &stage, const Region &region
     }
     arguments.insert(arguments.end(), stage.scalars.begin(), stage.scalars.end());
     arguments.push_back(memory.describe(stage.name, 0, region.stored));
-    return ProducerConsumer::make_produce(stage.name, propagate(call_runtime(Int(32), stage.function, arguments)));
+    return ProducerConsumer::make_produce(stage.name,
+                                          propagate(call_runtime(Int(32), stage.function, arguments)));
 }
 
 /// The passes of Halide's own lowering that apply once storage is flat, in its order.
@@ -33,9 +34,7 @@ Stmt vectorise(Stmt s, const Target &target) {
     s = simplify(flatten_nested_ramps(s));
     s = hoist_loop_invariant_values(s);
     s = use_idioms(s, target);
-    s = find_intrinsics(s);
-    if (getenv("TW_DUMP")) std::cerr << s; // HACK
-    return s;
+    return find_intrinsics(s);
 }
 
 /// Sends Halide's parallel loops to our pool.
@@ -50,14 +49,14 @@ class UseOurPool : public IRMutator {
 } // namespace
 
 Module make_module(const std::string &name, tw_target instruction_set) {
-    Target target(Target::Linux, Target::X86, 64, {Target::NoRuntime, Target::LargeBuffers, Target::StrictFloat});
+    Target target(Target::Linux, Target::X86, 64,
+                  {Target::NoRuntime, Target::LargeBuffers, Target::StrictFloat});
     if (instruction_set >= TW_AVX2) {
         target.set_features({Target::SSE41, Target::AVX, Target::AVX2, Target::FMA, Target::F16C});
     }
     if (instruction_set == TW_AVX512) {
         target.set_features({Target::AVX512, Target::AVX512_Skylake, Target::AVX512_Cannonlake});
     }
-    if (getenv("TW_TUNE")) target.processor_tune = Target::ZnVer4; // HACK
     Module module(name, target);
     module.set_any_strict_float(true);
     return module;
@@ -80,8 +79,9 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs) {
         if (head.kind != Stage::Kind::output) {
             allocation = memory.allocate(head.name, region.stored);
         }
-        std::vector<Stmt> code{head.kind == Stage::Kind::irregular ? call_irregular(plan.graph, head, region, memory)
-                                                                   : compute_group(plan, group, regions, knobs, memory)};
+        std::vector<Stmt> code{head.kind == Stage::Kind::irregular
+                                   ? call_irregular(plan.graph, head, region, memory)
+                                   : compute_group(plan, group, regions, knobs, memory)};
         for (const std::string &source : group.last_reader_of) {
             code.push_back(memory.release(source));
         }
@@ -93,7 +93,8 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs) {
 
 void add_kernel(Module &module, const std::string &name, const Plan &plan, const Knobs &knobs) {
     std::vector<LoweredFunc> tasks;
-    const Stmt body = lower_parallel_tasks(vectorise(loop_nest(plan, knobs), module.target()), tasks, name, module.target());
+    const Stmt body = lower_parallel_tasks(vectorise(loop_nest(plan, knobs), module.target()), tasks, name,
+                                           module.target());
     for (const LoweredFunc &task : tasks) {
         module.append(task);
     }

@@ -43,7 +43,8 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
                 if (is_read && uses(node, axis_name(0))) {
                     narrowest = std::min(narrowest, node.type().bytes());
                 }
-                widest = std::max(widest, is_const(node) || node.as<Variable>() != nullptr ? 1 : node.type().bytes());
+                widest = std::max(widest,
+                                  is_const(node) || node.as<Variable>() != nullptr ? 1 : node.type().bytes());
                 return !is_read && !node.type().is_bool();
             });
         }
@@ -65,8 +66,11 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
 
 GroupKnobs default_knobs(const Plan &plan, const Group &group, const Estimates &estimates) {
     const Box whole = estimates.regions_of_call(plan.graph).at(group.heads[0]).stored;
-    const auto columns = static_cast<int>(std::bit_ceil(static_cast<unsigned>(estimates.points(Box({whole[0]})))));
-    GroupKnobs knobs{.tile_width = std::clamp(columns, GroupKnobs::width_candidates.front(), GroupKnobs::width_candidates.back()), .step_rows = 4};
+    const auto columns =
+        static_cast<int>(std::bit_ceil(static_cast<unsigned>(estimates.points(Box({whole[0]})))));
+    GroupKnobs knobs{.tile_width = std::clamp(columns, GroupKnobs::width_candidates.front(),
+                                              GroupKnobs::width_candidates.back()),
+                     .step_rows = 4};
     while (knobs.tile_width > GroupKnobs::width_candidates.front() &&
            window_bytes(plan, group, estimates, knobs.tile_width, knobs.step_rows) > window_budget &&
            // Narrower tiles are no help once their halos outweigh them.
@@ -113,7 +117,6 @@ Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set) {
             knobs.stages.try_emplace(stage->name, default_knobs(*stage, vector_bytes(instruction_set)));
         }
     }
-    if (const char *h = getenv("TW_K")) for (auto w : split_string(h, " ")) { auto p = split_string(w, ","); if (p.size() < 3) continue; if (p[0][0] == '@') knobs.groups[p[0].substr(1)] = {stoi(p[1]), stoi(p[2])}; else knobs.stages[p[0]] = {stoi(p[1]), stoi(p[2])}; } // HACK
     return knobs;
 }
 

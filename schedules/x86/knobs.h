@@ -16,8 +16,8 @@ struct StageKnobs {
     static constexpr std::array row_candidates{1, 2, 4};
 };
 
-/// How a group walks its heads. The image is cut into strips of rows, one or more for each thread, and a strip
-/// into tiles. Within a tile, a window slides down `step_rows` at a time.
+/// How a group walks its heads. The image is cut into strips of rows, one or more for each thread, and a
+/// strip into tiles. Within a tile, a window slides down `step_rows` at a time.
 struct GroupKnobs {
     int tile_width; ///< At most this many columns.
     int step_rows;

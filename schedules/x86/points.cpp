@@ -18,9 +18,12 @@ Expr packed_condition(const Stage &stage, const Definition &update, int value) {
     const Type type = stage.types[value];
     const auto &[name, first, count] = update.reduction[0];
     const bool matches = bit != nullptr && bit->value.type().is_bool() && is_const_zero(first) &&
-                         is_const(count, type.bits()) && equal(shift->args[1], cast(type, int_variable(name))) &&
+                         is_const(count, type.bits()) &&
+                         equal(shift->args[1], cast(type, int_variable(name))) &&
                          equal(merge->args[0], read(type, stage.name, update.at, value));
-    const auto is_self = [&](const Expr &node) { return as_read(node) != nullptr && as_read(node)->name == stage.name; };
+    const auto is_self = [&](const Expr &node) {
+        return as_read(node) != nullptr && as_read(node)->name == stage.name;
+    };
     return matches && !Contains(is_self)(bit->value) ? bit->value : Expr();
 }
 
@@ -37,9 +40,10 @@ Expr first_conjunct(const Expr &condition) {
 
 class Builder {
 public:
-    Builder(const Memory &memory, const Stage &stage, const std::vector<Point> &points, std::set<std::string> inner)
-        : memory_(memory), stage_(stage), storage_(memory[stage.name]), points_(points), inner_(std::move(inner)),
-          values_(static_cast<int>(stage.types.size())) {}
+    Builder(const Memory &memory, const Stage &stage, const std::vector<Point> &points,
+            std::set<std::string> inner)
+        : memory_(memory), stage_(stage), storage_(memory[stage.name]), points_(points),
+          inner_(std::move(inner)), values_(static_cast<int>(stage.types.size())) {}
 
     PointCode build(const std::vector<Definition> &definitions) {
         for (const Definition &definition : definitions) {
@@ -47,7 +51,8 @@ public:
                 inner_.insert(variable.var);
             }
         }
-        const Stmt body = definitions.size() == 1 ? write(definitions[0], Into::storage) : reduce(definitions);
+        const Stmt body =
+            definitions.size() == 1 ? write(definitions[0], Into::storage) : reduce(definitions);
         return {invariants_, body};
     }
 
@@ -83,7 +88,8 @@ private:
             }
             const auto [entry, is_new] = hoisted_.try_emplace(node);
             if (is_new) {
-                entry->second = name_it(invariants_, unique_name("point.row"), common_subexpression_elimination(node));
+                entry->second =
+                    name_it(invariants_, unique_name("point.row"), common_subexpression_elimination(node));
             }
             return entry->second;
         });
@@ -105,9 +111,9 @@ private:
         std::vector<Stmt> code;
         for (std::size_t first = 0; first < points_.size(); first += together) {
             const Stmt stores = write_points(definition, into, first, together);
-            code.push_back(with_lowered({at_point(definition, first, into).predicate}, [&](const Exprs &predicate) {
-                return IfThenElse::make(predicate[0], stores);
-            }));
+            code.push_back(
+                with_lowered({at_point(definition, first, into).predicate},
+                             [&](const Exprs &predicate) { return IfThenElse::make(predicate[0], stores); }));
         }
         return block(code);
     }
@@ -139,8 +145,9 @@ private:
     Stmt reduce(const std::vector<Definition> &definitions) {
         std::vector<Stmt> code;
         for (const Definition &definition : definitions) {
-            code.push_back(packs_bits(stage_, definition) ? pack(definition)
-                                                          : reduction_loops(definition, write(definition, Into::registers)));
+            code.push_back(packs_bits(stage_, definition)
+                               ? pack(definition)
+                               : reduction_loops(definition, write(definition, Into::registers)));
         }
         Definition result = definitions[0];
         for (int value = 0; value < values_; ++value) {
@@ -177,19 +184,23 @@ private:
         if (!gate.same_as(conditions[0]) && std::ranges::all_of(conditions, [&](const Expr &condition) {
                 return graph_equal(first_conjunct(condition), gate);
             })) {
-            code = with_words(update, {gate}, [&](const Exprs &word) { return IfThenElse::make(word[0] != 0, code); });
+            code = with_words(update, {gate},
+                              [&](const Exprs &word) { return IfThenElse::make(word[0] != 0, code); });
         }
         return code;
     }
 
-    /// Evaluates each condition for all bits at once, and hands `use` the words. LLVM keeps them in registers.
-    Stmt with_words(const Definition &update, const Exprs &conditions, const std::function<Stmt(const Exprs &)> &use) {
+    /// Evaluates each condition for all bits at once, and hands `use` the words. LLVM keeps them in
+    /// registers.
+    Stmt with_words(const Definition &update, const Exprs &conditions,
+                    const std::function<Stmt(const Exprs &)> &use) {
         const std::string &bit = update.reduction[0].var;
         const Type word = stage_.types[0];
         std::vector<std::string> masks;
         Exprs words;
         while (masks.size() < conditions.size()) {
-            const Expr mask = load(Bool(word.bits()), masks.emplace_back(unique_name("point.mask")), Ramp::make(0, 1, word.bits()));
+            const Expr mask = load(Bool(word.bits()), masks.emplace_back(unique_name("point.mask")),
+                                   Ramp::make(0, 1, word.bits()));
             words.push_back(Reinterpret::make(word, mask));
         }
         const Stmt compare = with_lowered(conditions, [&](const Exprs &lowered) {
@@ -241,8 +252,9 @@ PointCode compute_points(const Memory &memory, const Stage &stage, const std::ve
 }
 
 bool packs_bits(const Stage &stage) {
-    return stage.is_pure() &&
-           std::ranges::any_of(stage.definitions, [&](const Definition &update) { return packs_bits(stage, update); });
+    return stage.is_pure() && std::ranges::any_of(stage.definitions, [&](const Definition &update) {
+               return packs_bits(stage, update);
+           });
 }
 
 } // namespace tilewright::x86

@@ -43,7 +43,8 @@ bool is_channelwise(const Memory &memory, const Storage &own, const Definitions 
     const auto is_plain = [](const Expr &e) { return !uses(e, axis_name(0)) && !uses(e, axis_name(2)); };
     bool alike = own.interleaved;
     for (const Definition &definition : definitions) {
-        alike = alike && definition.is_pure_in(2) && is_plain(definition.at[1]) && is_plain(definition.predicate);
+        alike =
+            alike && definition.is_pure_in(2) && is_plain(definition.at[1]) && is_plain(definition.predicate);
         walk(bundle(definition.values), [&](const Expr &node) {
             const Call *call = as_read(node);
             if (call == nullptr) {
@@ -80,7 +81,8 @@ public:
     }
 
     Stmt build() {
-        Stmt code = last_.is_pure_in(0) && !packs_bits(stage_) ? interior_and_borders() : over_rows(box_[1], scalar_row());
+        Stmt code = last_.is_pure_in(0) && !packs_bits(stage_) ? interior_and_borders()
+                                                               : over_rows(box_[1], scalar_row());
         for (int d = channels_ != 0 ? 3 : 2; d < stage_.dimensions; ++d) {
             code = last_.is_pure_in(d) ? loop(name(fmt::format("plane_{}", d)), box_[d], code) : code;
         }
@@ -88,11 +90,14 @@ public:
     }
 
 private:
-    [[nodiscard]] std::string name(const std::string &what) const { return fmt::format("{}.{}", stage_.name, what); }
+    [[nodiscard]] std::string name(const std::string &what) const {
+        return fmt::format("{}.{}", stage_.name, what);
+    }
     [[nodiscard]] Expr variable(const std::string &what) const { return int_variable(name(what)); }
 
     /// One point for each channel, with the outer dimensions at their loops' variables.
-    void add_points(std::vector<Point> &points, const Expr &x, const Expr &y, const Expr &channel = {}) const {
+    void add_points(std::vector<Point> &points, const Expr &x, const Expr &y,
+                    const Expr &channel = {}) const {
         for (int c = 0; c < (channel.defined() ? 1 : std::max(channels_, 1)); ++c) {
             Point &point = points.emplace_back(Point{{axis_name(0), x}, {axis_name(1), y}});
             for (int d = 2; d < stage_.dimensions; ++d) {
@@ -117,8 +122,10 @@ private:
     [[nodiscard]] Stmt scalar_row() const {
         std::vector<Point> points;
         add_points(points, variable("column"), variable("row"));
-        const auto [invariants, body] = compute_points(memory_, stage_, definitions_, points, {name("column")});
-        return with_lets(invariants, last_.is_pure_in(0) ? loop(name("column"), box_[0], body) : reduced(body));
+        const auto [invariants, body] =
+            compute_points(memory_, stage_, definitions_, points, {name("column")});
+        return with_lets(invariants,
+                         last_.is_pure_in(0) ? loop(name("column"), box_[0], body) : reduced(body));
     }
 
     Stmt interior_and_borders() {
@@ -128,33 +135,40 @@ private:
         span.flat = channels_ > 1 && is_channelwise(memory_, memory_[stage_.name], interior.definitions);
         const int samples = span.flat ? channels_ : 1;
         const int wide = units_in(knobs_.lanes, span);
-        const int narrow = std::min(units_in(std::clamp(knobs_.lanes / 4, fewest_lanes, most_narrow_lanes), span), wide);
+        const int narrow =
+            std::min(units_in(std::clamp(knobs_.lanes / 4, fewest_lanes, most_narrow_lanes), span), wide);
 
         // Vectors take `count` whole periods from `start`, or nothing if not even a narrow one fits.
         Bindings bindings;
-        const Expr start = name_it(bindings, name("start"), min(inside.min + span.period - 1, box_[0].max + 1) / span.period);
+        const Expr start = name_it(bindings, name("start"),
+                                   min(inside.min + span.period - 1, box_[0].max + 1) / span.period);
         Expr count = (inside.max + 1) / span.period - start;
         count = repeatable_ ? select(count * samples >= narrow, count, 0) : max(count, 0) / wide * wide;
         count = name_it(bindings, name("count"), count);
         span.units = Interval(start * samples, (start + count) * samples - 1);
-        const Expr left = name_it(bindings, name("left"), select(count > 0, start * span.period - box_[0].min, 0));
+        const Expr left =
+            name_it(bindings, name("left"), select(count > 0, start * span.period - box_[0].min, 0));
 
         const auto vectors_of = [&](int units, int rows) {
-            return [=, this](const Definitions &definitions) { return vector_row(definitions, span, units, rows); };
+            return [=, this](const Definitions &definitions) {
+                return vector_row(definitions, span, units, rows);
+            };
         };
-        const Stmt vectors = repeatable_ ? split_rows(interior.definitions, knobs_.rows, extent(span.units) >= wide,
-                                                      vectors_of(wide, knobs_.rows), vectors_of(narrow, 1))
-                                         : over_rows(box_[1], reduced(vectors_of(wide, 1)(interior.definitions)));
+        const Stmt vectors = repeatable_
+                                 ? split_rows(interior.definitions, knobs_.rows, extent(span.units) >= wide,
+                                              vectors_of(wide, knobs_.rows), vectors_of(narrow, 1))
+                                 : over_rows(box_[1], reduced(vectors_of(wide, 1)(interior.definitions)));
         // Borders go first: by the time that the next stage loads them in a vector, their stores are done.
-        return with_lets(bindings, block({borders(left, count * span.period), IfThenElse::make(count > 0, vectors)}));
+        return with_lets(bindings,
+                         block({borders(left, count * span.period), IfThenElse::make(count > 0, vectors)}));
     }
 
     using RowCode = std::function<Stmt(const Definitions &)>;
 
-    /// Runs `inner` on the rows that meet no border, `height` at a time if `fits`, and `outer` on each other row.
-    /// The last of the former overlap those before.
-    [[nodiscard]] Stmt split_rows(const Definitions &definitions, int height, const Expr &fits, const RowCode &inner,
-                                  const RowCode &outer) const {
+    /// Runs `inner` on the rows that meet no border, `height` at a time if `fits`, and `outer` on each other
+    /// row. The last of the former overlap those before.
+    [[nodiscard]] Stmt split_rows(const Definitions &definitions, int height, const Expr &fits,
+                                  const RowCode &inner, const RowCode &outer) const {
         const Interior interior = find_interior(definitions, 1);
         if (interior.range.is_everything() && height == 1 && is_const_one(fits)) {
             return over_rows(box_[1], inner(definitions));
@@ -162,17 +176,22 @@ private:
         const Interval inside = Interval::make_intersection(box_[1], interior.range);
         Bindings bindings;
         const Expr top = name_it(bindings, name("top"), inside.min);
-        const Expr count = name_it(bindings, name("inner_rows"), select(fits && inside.max - top + 1 >= height, inside.max - top + 1, 0));
+        const Expr count = name_it(bindings, name("inner_rows"),
+                                   select(fits && inside.max - top + 1 >= height, inside.max - top + 1, 0));
         const Expr first = variable("inner_row") * height;
         const Expr other = box_[1].min + variable("other_row");
-        return with_lets(bindings,
+        return with_lets(
+            bindings,
             block({loop(name("inner_row"), {0, (count - 1) / height},
-                        LetStmt::make(name("row"), top + (height > 1 ? min(first, count - height) : first), inner(interior.definitions))),
+                        LetStmt::make(name("row"), top + (height > 1 ? min(first, count - height) : first),
+                                      inner(interior.definitions))),
                    loop(name("other_row"), {0, extent(box_[1]) - count - 1},
-                        LetStmt::make(name("row"), other + select(other < top, 0, count), outer(definitions)))}));
+                        LetStmt::make(name("row"), other + select(other < top, 0, count),
+                                      outer(definitions)))}));
     }
 
-    /// How many units of the span one vector covers. A short period is unrolled, and a long one is in the lanes.
+    /// How many units of the span one vector covers. A short period is unrolled, and a long one is in the
+    /// lanes.
     static int units_in(int lanes, const Span &span) {
         return span.period > max_unrolled_period ? std::max(lanes / span.period, 1) : lanes;
     }
@@ -185,26 +204,31 @@ private:
         const auto column = [&](const Definitions &definitions) {
             Bindings columns;
             const auto point = [&](const Definitions &specialised) {
-                const auto [invariants, body] = compute_points(memory_, stage_, specialised, points, {name("row"), name("channel")});
+                const auto [invariants, body] =
+                    compute_points(memory_, stage_, specialised, points, {name("row"), name("channel")});
                 columns.insert(columns.end(), invariants.begin(), invariants.end());
                 return loop(name("channel"), {0, std::max(channels_, 1) - 1}, reduced(body));
             };
-            const Stmt rows = repeatable_ ? split_rows(definitions, 1, const_true(), point, point) : over_rows(box_[1], point(definitions));
+            const Stmt rows = repeatable_ ? split_rows(definitions, 1, const_true(), point, point)
+                                          : over_rows(box_[1], point(definitions));
             return with_lets(columns, rows);
         };
         std::vector<Stmt> sides;
         if (stage_.definitions.size() > 1) {
             sides.push_back(column(definitions_));
         } else {
-            std::ranges::transform(split_at_likely_choice(last_), std::back_inserter(sides), [&](const Definition &side) { return column({side}); });
+            std::ranges::transform(split_at_likely_choice(last_), std::back_inserter(sides),
+                                   [&](const Definition &side) { return column({side}); });
         }
-        const Stmt body = LetStmt::make(name("column"), box_[0].min + i + select(i < left, 0, skipped), block(sides));
+        const Stmt body =
+            LetStmt::make(name("column"), box_[0].min + i + select(i < left, 0, skipped), block(sides));
         return loop(name("border_column"), {0, extent(box_[0]) - skipped - 1}, body);
     }
 
     /// A register tile of `units` by `rows`, moved along the span. Tiles start at multiples of their width,
     /// except that the first and the last move inwards and overlap their neighbours.
-    [[nodiscard]] Stmt vector_row(const Definitions &definitions, const Span &span, int units, int rows) const {
+    [[nodiscard]] Stmt vector_row(const Definitions &definitions, const Span &span, int units,
+                                  int rows) const {
         const Expr y = variable("row");
         const Expr unit = variable("at") + variable("lane");
         const bool phase_in_lanes = span.period > max_unrolled_period;
@@ -216,7 +240,8 @@ private:
                 continue;
             }
             for (int phase = 0; phase < (phase_in_lanes ? 1 : span.period); ++phase) {
-                add_points(points, unit * span.period + (phase_in_lanes ? variable("phase") : phase), y + row);
+                add_points(points, unit * span.period + (phase_in_lanes ? variable("phase") : phase),
+                           y + row);
             }
         }
         auto [invariants, body] =
@@ -226,8 +251,10 @@ private:
         }
         body = loop(name("lane"), {0, units - 1}, body, ForType::Vectorized);
         const Expr first = repeatable_ ? span.units.min / units * units : span.units.min;
-        const Expr at = clamp(first + variable("register_tile") * units, span.units.min, span.units.max + 1 - units);
-        body = loop(name("register_tile"), {0, (span.units.max - first) / units}, LetStmt::make(name("at"), at, body));
+        const Expr at =
+            clamp(first + variable("register_tile") * units, span.units.min, span.units.max + 1 - units);
+        body = loop(name("register_tile"), {0, (span.units.max - first) / units},
+                    LetStmt::make(name("at"), at, body));
         return with_lets(invariants, body);
     }
 
@@ -256,7 +283,8 @@ Stmt compute_stage(const Memory &memory, const Stage &stage, const Region &regio
         const auto first = stage.definitions.begin() + static_cast<std::ptrdiff_t>(i);
         Box box = region.definitions[i + together - 1];
         box[1] = rows;
-        code.push_back(compute_rows(memory, stage, {first, first + static_cast<std::ptrdiff_t>(together)}, box, knobs));
+        code.push_back(
+            compute_rows(memory, stage, {first, first + static_cast<std::ptrdiff_t>(together)}, box, knobs));
     }
     return block(code);
 }

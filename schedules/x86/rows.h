@@ -8,8 +8,8 @@
 namespace tilewright::x86 {
 
 /// Runs `definitions` over the pure dimensions of `box`. There may be several only if the stage is pure.
-Stmt compute_rows(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions, const Box &box,
-                  const StageKnobs &knobs);
+Stmt compute_rows(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions,
+                  const Box &box, const StageKnobs &knobs);
 
 /// Runs all of the stage's definitions, on `rows` of its region.
 Stmt compute_stage(const Memory &memory, const Stage &stage, const Region &region, const Interval &rows,

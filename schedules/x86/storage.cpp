@@ -18,11 +18,13 @@ Expr wide(const Expr &e) {
 /// Tells Halide that the buffer is aligned only to its samples.
 Parameter foreign(const Storage &storage) {
     const Stage &stage = *storage.stage;
-    return stage.image >= 0 || stage.is_given() ? Parameter(stage.types[0], true, 1, stage.name) : Parameter();
+    return stage.image >= 0 || stage.is_given() ? Parameter(stage.types[0], true, 1, stage.name)
+                                                : Parameter();
 }
 
 int fixed_channels(const Box &box) {
-    const auto count = box.size() == 3 && is_const_zero(box[2].min) ? as_const_int(simplify(extent(box[2]))) : std::nullopt;
+    const auto count =
+        box.size() == 3 && is_const_zero(box[2].min) ? as_const_int(simplify(extent(box[2]))) : std::nullopt;
     return is_interleaved(count.value_or(0)) ? static_cast<int>(count.value_or(0)) : 0;
 }
 
@@ -53,7 +55,8 @@ std::string Storage::buffer(int value) const {
 Expr Storage::index(const Exprs &at) const {
     // The part that varies along a row stays in 32 bits, where Halide finds the strides of vectors.
     Expr column = at[0] * cast<int>(steps[0]);
-    Expr row = wide(row_mask.defined() ? at[1] & row_mask : at[1] - origin[1]) * steps[1] - wide(origin[0]) * steps[0];
+    Expr row = wide(row_mask.defined() ? at[1] & row_mask : at[1] - origin[1]) * steps[1] -
+               wide(origin[0]) * steps[0];
     for (std::size_t d = 2; d < at.size(); ++d) {
         if (interleaved) {
             column += at[d];
@@ -82,7 +85,8 @@ Memory::Memory(const Plan &plan, const Regions &regions) {
             lay_out_given(storage);
         } else {
             storage.channels = fixed_channels(regions.at(stage->name).stored);
-            storage.interleaved = storage.channels == 1 || (storage.channels != 0 && !planar.contains(stage->name));
+            storage.interleaved =
+                storage.channels == 1 || (storage.channels != 0 && !planar.contains(stage->name));
         }
         for (const Definition &definition : stage->definitions) {
             for (const Call *call : definition.reads()) {
@@ -94,7 +98,8 @@ Memory::Memory(const Plan &plan, const Regions &regions) {
     }
 }
 
-std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, const Box &box, const Expr &ring_rows) {
+std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, const Box &box,
+                                                   const Expr &ring_rows) {
     Storage &storage = storage_.at(stage);
     Bindings bindings;
     const auto name = [&](const char *what, const Expr &value) {
@@ -111,10 +116,12 @@ std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, con
     const int pixel = storage.interleaved ? storage.channels : 1;
     storage.steps.assign(box.size(), wide(1));
     storage.steps[0] = wide(pixel);
-    // Rows are an odd number of cache lines, so that a column's samples fall into different sets of the cache.
+    // Rows are an odd number of cache lines, so that a column's samples fall into different sets of the
+    // cache.
     const int line = cache_line / std::ranges::min(storage.stage->types, {}, &Type::bytes).bytes();
     const Expr samples = max(box[0].max - storage.origin[0] + 1, 1) * pixel;
-    Expr size = name("pitch", wide(select(samples < line, samples, ((samples + line - 1) / line / 2 * 2 + 1) * line)));
+    Expr size = name("pitch",
+                     wide(select(samples < line, samples, ((samples + line - 1) / line / 2 * 2 + 1) * line)));
     for (std::size_t d = 2; d < box.size() && !storage.interleaved; ++d) {
         storage.steps[d] = size;
         size = name("pitch", size * max(extent(box[d]), 0));
@@ -126,7 +133,8 @@ std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, con
     for (int value = 0; const Type type : storage.stage->types) {
         const Expr memory = name_it(bindings, storage.buffer(value++),
                                     call_runtime(Handle(), "tw_rt1_allocate", {size * type.bytes()}));
-        checks.push_back(AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0, static_cast<int>(TW_OUT_OF_MEMORY)));
+        checks.push_back(
+            AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0, static_cast<int>(TW_OUT_OF_MEMORY)));
     }
     return [=](const Stmt &body) { return with_lets(bindings, block({block(checks), body})); };
 }
@@ -135,8 +143,8 @@ Stmt Memory::release(const std::string &stage) const {
     const Storage &storage = storage_.at(stage);
     std::vector<Stmt> calls;
     for (int value = 0; value < std::ssize(storage.stage->types); ++value) {
-        calls.push_back(
-            Evaluate::make(call_runtime(Int(32), "tw_rt1_release", {Variable::make(Handle(), storage.buffer(value))})));
+        calls.push_back(Evaluate::make(
+            call_runtime(Int(32), "tw_rt1_release", {Variable::make(Handle(), storage.buffer(value))})));
     }
     return block(calls);
 }

@@ -32,7 +32,8 @@ public:
 
     /// Lays out working memory for `box`, or for `ring_rows` rows of it at a time if that is defined.
     /// The code that reads the stage must then be built, and wrapped in what this returns.
-    std::function<Stmt(const Stmt &)> allocate(const std::string &stage, const Box &box, const Expr &ring_rows = {});
+    std::function<Stmt(const Stmt &)> allocate(const std::string &stage, const Box &box,
+                                               const Expr &ring_rows = {});
     [[nodiscard]] Stmt release(const std::string &stage) const;
 
     /// Replaces each read of a stage by a load.

@@ -30,7 +30,8 @@ Buffer::Buffer(const tw_view &shape, Arrangement arrangement) : view(shape) {
 
     size_ = (bytes + page - 1) / page * page;
     const std::size_t mapped = size_ + (2 * page);
-    auto *start = static_cast<std::uint8_t *>(mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    auto *start =
+        static_cast<std::uint8_t *>(mmap(nullptr, mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     usable_.reset(start + page, [=](std::uint8_t *) { munmap(start, mapped); });
     mprotect(usable_.get(), size_, PROT_READ | PROT_WRITE);
     std::fill_n(usable_.get(), size_, marker);
@@ -53,7 +54,8 @@ bool Buffer::surroundings_intact() {
             std::fill_n(static_cast<std::uint8_t *>(view.data) + offset, tw_type_size(view.type), marker);
         }
     }
-    return std::all_of(usable_.get(), usable_.get() + size_, [](std::uint8_t byte) { return byte == marker; });
+    return std::all_of(usable_.get(), usable_.get() + size_,
+                       [](std::uint8_t byte) { return byte == marker; });
 }
 
 } // namespace tilewright::test

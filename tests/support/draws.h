@@ -45,7 +45,8 @@ inline void draw(Canny &op, Random &random, tw_type type) {
 }
 
 inline void draw(Threshold &op, Random &random, tw_type type) {
-    op.value = random.pick({-1.0, 0.0, 1e6, random.real(0, 1) * span_of(type), std::round(span_of(type) / 3)});
+    op.value =
+        random.pick({-1.0, 0.0, 1e6, random.real(0, 1) * span_of(type), std::round(span_of(type) / 3)});
     op.max = random.pick({255.0, 0.5, 1e6, -7.0, random.real(0, 1) * span_of(type)});
 }
 

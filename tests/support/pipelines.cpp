@@ -15,7 +15,9 @@ std::vector<tw_target> instruction_sets() {
 
 std::vector<Pixels> run_all(const Executable &executable, const std::vector<Pixels> &inputs, int outputs,
                             const std::vector<double> &scalars, const How &how) {
-    const auto arrangement = [&] { return how.arrange != nullptr ? Arrangement::any(*how.arrange) : Arrangement{}; };
+    const auto arrangement = [&] {
+        return how.arrange != nullptr ? Arrangement::any(*how.arrange) : Arrangement{};
+    };
     std::vector<Buffer> buffers;
     std::vector<tw_view> views;
     for (const Pixels &input : inputs) {
@@ -45,7 +47,8 @@ Ports ports_for(const Pixels &input, const How &how) {
 Pixels run(const std::string &text, const Pixels &input, const How &how) {
     Pipeline pipeline({.text = text});
     const Ports ports = ports_for(input, how);
-    return run_all(pipeline.executable(ports, how.target), {input}, 1, pipeline.scalars(ports, how.settings), how)[0];
+    return run_all(pipeline.executable(ports, how.target), {input}, 1, pipeline.scalars(ports, how.settings),
+                   how)[0];
 }
 
 testing::AssertionResult same(const Pixels &actual, const Pixels &expected, double tolerance) {
@@ -53,23 +56,27 @@ testing::AssertionResult same(const Pixels &actual, const Pixels &expected, doub
         return fmt::format("{}x{}x{} {}", image.width, image.height, image.channels, type_name(image.type));
     };
     if (shape(actual) != shape(expected)) {
-        return testing::AssertionFailure() << shape(actual) << " where " << shape(expected) << " was expected";
+        return testing::AssertionFailure()
+               << shape(actual) << " where " << shape(expected) << " was expected";
     }
     int wrong = 0;
     std::string first;
     actual.each([&](int x, int y, int c) {
         const double ours = actual(x, y, c);
         const double theirs = expected(x, y, c);
-        const bool agree = ours == theirs || std::abs(ours - theirs) <= tolerance || (std::isnan(ours) && std::isnan(theirs));
+        const bool agree = ours == theirs || std::abs(ours - theirs) <= tolerance ||
+                           (std::isnan(ours) && std::isnan(theirs));
         if (!agree && wrong++ == 0) {
             first = fmt::format("({}, {}, {}) is {}, not {}", x, y, c, ours, theirs);
         }
     });
     return wrong == 0 ? testing::AssertionSuccess()
-                      : testing::AssertionFailure() << wrong << " samples of " << shape(actual) << " differ; " << first;
+                      : testing::AssertionFailure()
+                            << wrong << " samples of " << shape(actual) << " differ; " << first;
 }
 
-Pixels drawn(tw_type type, int width, int height, const std::function<double(int, int)> &value, int channels) {
+Pixels drawn(tw_type type, int width, int height, const std::function<double(int, int)> &value,
+             int channels) {
     Pixels image(type, width, height, channels);
     image.each([&](int x, int y, int c) { image(x, y, c) = value(x, y); });
     return image;

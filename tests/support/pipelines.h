@@ -36,16 +36,19 @@ Pixels run(const std::string &text, const Pixels &input, const How &how = {});
 testing::AssertionResult same(const Pixels &actual, const Pixels &expected, double tolerance = 0);
 
 /// An image whose samples are `value(x, y)` in every channel.
-Pixels drawn(tw_type type, int width, int height, const std::function<double(int, int)> &value, int channels = 1);
+Pixels drawn(tw_type type, int width, int height, const std::function<double(int, int)> &value,
+             int channels = 1);
 
-/// The operator as pipeline text. If `settings` is given, every parameter is left open and its value put there.
+/// The operator as pipeline text. If `settings` is given, every parameter is left open and its value put
+/// there.
 template <Operator Op>
 std::string text_of(const Op &op, std::map<std::string, std::string> *settings = nullptr) {
     std::vector<std::string> arguments;
     for_each_field<Op>([&](std::size_t, const auto &field) {
         const auto number = static_cast<double>(op.*field.member);
         const auto choices = field.info.domain.choices;
-        std::string value = choices.empty() ? fmt::format("{}", number) : choices[static_cast<std::size_t>(number)];
+        std::string value =
+            choices.empty() ? fmt::format("{}", number) : choices[static_cast<std::size_t>(number)];
         if (settings != nullptr) {
             (*settings)[field.info.name] = std::exchange(value, fmt::format("${}", field.info.name));
         }

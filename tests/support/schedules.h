@@ -7,12 +7,15 @@ namespace tilewright::test {
 
 /// A random placement and random knobs for each stage.
 inline Schedule random_schedule(Random &random, const Algorithm &algorithm) {
-    const auto pick = [&](const auto &options) { return random.pick(std::vector(options.begin(), options.end())); };
+    const auto pick = [&](const auto &options) {
+        return random.pick(std::vector(options.begin(), options.end()));
+    };
     Schedule schedule;
     for (const Stage &stage : read_graph(algorithm).stages) {
         // Inlining a chain of stencils multiplies its code, so only the planner's choices are inlined.
         if (random.chance(0.5)) {
-            schedule.placements[stage.name] = random.pick({Placement::fused, Placement::fused, Placement::whole});
+            schedule.placements[stage.name] =
+                random.pick({Placement::fused, Placement::fused, Placement::whole});
         }
         schedule.x86.stages[stage.name] = {.lanes = std::min(pick(x86::StageKnobs::lane_candidates), 64),
                                            .rows = pick(x86::StageKnobs::row_candidates)};

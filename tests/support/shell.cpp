@@ -29,8 +29,9 @@ InFolder::~InFolder() {
 
 Outcome InFolder::shell(const std::string &command) const {
     write(".command", command);
-    const std::string line = fmt::format("cd '{0}' && PATH='{1}':\"$PATH\" TILEWRIGHT_CACHE='{0}/.cache' bash -e .command >.out 2>.err",
-                                         folder.string(), fs::path(TILEWRIGHT_PROGRAM).parent_path().string());
+    const std::string line = fmt::format(
+        "cd '{0}' && PATH='{1}':\"$PATH\" TILEWRIGHT_CACHE='{0}/.cache' bash -e .command >.out 2>.err",
+        folder.string(), fs::path(TILEWRIGHT_PROGRAM).parent_path().string());
     const int status = std::system(line.c_str()); // NOLINT(bugprone-command-processor, concurrency-mt-unsafe)
     return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
@@ -41,7 +42,8 @@ std::string InFolder::succeed(const std::string &command) const {
     return outcome.out;
 }
 
-void InFolder::expect_failure(const std::string &command, int status, const std::vector<std::string> &words) const {
+void InFolder::expect_failure(const std::string &command, int status,
+                              const std::vector<std::string> &words) const {
     const Outcome outcome = shell(command);
     EXPECT_EQ(outcome.status, status) << command << '\n' << outcome.err;
     for (const std::string &word : words) {

@@ -1,4 +1,5 @@
-// The commands of `tilewright`, with their options as the command line gave them. Each returns an exit status.
+// The commands of `tilewright`, with their options as the command line gave them. Each returns an exit
+// status.
 #pragma once
 
 #include "compiler/formats.h"
@@ -41,8 +42,9 @@ int compile(const CompileOptions &options);
 int explain(const ExplainOptions &options);
 int list_operators();
 
-/// Splits each NAME=VALUE of an option, with the name in lower case. Throws UsageError for a name given twice.
-std::vector<std::pair<std::string, std::string>> named_values(const char *option, const std::vector<std::string> &words,
-                                                              bool needs_value);
+/// Splits each NAME=VALUE of an option, with the name in lower case. Throws UsageError for a name given
+/// twice.
+std::vector<std::pair<std::string, std::string>>
+named_values(const char *option, const std::vector<std::string> &words, bool needs_value);
 
 } // namespace tilewright::cli

@@ -19,9 +19,11 @@ Format format_of(const std::string &word, Format format) {
     if (word.size() < 12 && std::regex_match(lower, parts, std::regex("([uif]\\d+)(?:x([1-9]\\d{0,2}))?"))) {
         const auto *type = std::ranges::find(type_names, parts.str(1));
         if (type == type_names.end()) {
-            throw UsageError(fmt::format("{} is no sample type; use one such as u8, u16 or f32", parts.str(1)));
+            throw UsageError(
+                fmt::format("{} is no sample type; use one such as u8, u16 or f32", parts.str(1)));
         }
-        return {static_cast<tw_type>(type - type_names.begin()), parts[2].matched ? std::stoi(parts[2]) : format.channels};
+        return {static_cast<tw_type>(type - type_names.begin()),
+                parts[2].matched ? std::stoi(parts[2]) : format.channels};
     }
     if (!word.empty()) {
         const tw_view view = read_picture(word).view;
@@ -49,13 +51,15 @@ int compile(const CompileOptions &options) {
             throw Error(fmt::format("this version has no {} back end; use the target x86", target));
         }
     }
-    Pipeline(text::Source::from_argument(options.pipeline)).write_library(ports_of(options), options.name, options.folder);
+    Pipeline(text::Source::from_argument(options.pipeline))
+        .write_library(ports_of(options), options.name, options.folder);
     return 0;
 }
 
 int explain(const ExplainOptions &options) {
     const Pipeline pipeline(text::Source::from_argument(options.pipeline));
-    fmt::print("{}", pipeline.explain(ports_of(options), options.target, options.size.first, options.size.second));
+    fmt::print("{}",
+               pipeline.explain(ports_of(options), options.target, options.size.first, options.size.second));
     return 0;
 }
 

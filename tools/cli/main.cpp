@@ -14,26 +14,31 @@ constexpr const char *pipeline_help = "Pipeline text, or the name of a .tw file"
 /// An option that takes one of `names`, from `first` on, and stores its index.
 template <typename Enum, std::size_t Count>
 CLI::Option *add_choice(CLI::App &command, const std::string &flag, Enum &value,
-                        const std::array<const char *, Count> &names, std::size_t first, const std::string &help) {
+                        const std::array<const char *, Count> &names, std::size_t first,
+                        const std::string &help) {
     const auto store = [&](const std::string &word) {
         value = static_cast<Enum>(std::ranges::find(names, word) - names.begin());
     };
     return command.add_option_function<std::string>(flag, store, help)
-        ->transform(CLI::IsMember(std::vector<std::string>(names.begin() + first, names.end()), CLI::ignore_case));
+        ->transform(
+            CLI::IsMember(std::vector<std::string>(names.begin() + first, names.end()), CLI::ignore_case));
 }
 
-void add_repeated(CLI::App &command, const std::string &flag, std::vector<std::string> &words, const char *form,
-                  const std::string &help) {
+void add_repeated(CLI::App &command, const std::string &flag, std::vector<std::string> &words,
+                  const char *form, const std::string &help) {
     command.add_option(flag, words, help)->type_name(form)->allow_extra_args(false);
 }
 
 CLI::Option *add_port_options(CLI::App &command, PortOptions &options, const std::string &channels_default) {
     command.add_option("PIPELINE", options.pipeline, pipeline_help)->required();
-    command.add_option("--channels", options.format.channels, "The input's channels (default: " + channels_default + ")")
+    command
+        .add_option("--channels", options.format.channels,
+                    "The input's channels (default: " + channels_default + ")")
         ->check(CLI::Range(1, runtime::max_channels));
     add_repeated(command, "--in", options.further_inputs, "NAME[=FORMAT]",
                  "A further input: like the first, or as in mask=u8x1, or like a picture file");
-    add_repeated(command, "--out", options.further_outputs, "NAME", "A named value to give as a further output");
+    add_repeated(command, "--out", options.further_outputs, "NAME",
+                 "A named value to give as a further output");
     return add_choice(command, "--type", options.format.type, type_names, TW_U8, "The input's sample type");
 }
 
@@ -49,9 +54,11 @@ int dispatch(int argc, char **argv) {
     command->add_option("INPUT", running.inputs, "Picture files; several are a batch")->required();
     command->add_option("-o,--output", running.output, "The result's file, or a batch's folder")->required();
     add_repeated(*command, "--in", running.further_inputs, "NAME=FILE", "Bind a further input");
-    add_repeated(*command, "--out", running.further_outputs, "NAME=FILE", "Write a named value; for a batch, to a folder");
+    add_repeated(*command, "--out", running.further_outputs, "NAME=FILE",
+                 "Write a named value; for a batch, to a folder");
     add_repeated(*command, "--set", running.settings, "NAME=VALUE", "Give $NAME its value");
-    command->add_option("--format", running.suffix, "The format of a batch's files, such as png (default: a lossless one)");
+    command->add_option("--format", running.suffix,
+                        "The format of a batch's files, such as png (default: a lossless one)");
     add_choice(*command, "--target", running.target, target_names, 0, "Where to run (default: cpu)");
     command->add_option("--threads", running.threads, "Threads (default: all that this process may use)")
         ->check(CLI::Range(0, runtime::max_threads));

@@ -14,7 +14,8 @@ std::string with_default(const OperatorEntry::Parameter &parameter) {
     }
     const auto choices = parameter.domain.choices;
     return choices.empty() ? fmt::format("{}={}", parameter.name, parameter.default_value)
-                           : fmt::format("{}={}", parameter.name, choices[static_cast<std::size_t>(parameter.default_value)]);
+                           : fmt::format("{}={}", parameter.name,
+                                         choices[static_cast<std::size_t>(parameter.default_value)]);
 }
 
 } // namespace

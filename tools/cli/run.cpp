@@ -4,8 +4,8 @@
 #include "pictures/picture.h"
 #include "tools/cli/commands.h"
 
-#include <boost/timer/progress_display.hpp>
 #include <algorithm>
+#include <boost/timer/progress_display.hpp>
 #include <fmt/format.h>
 #include <iostream>
 #include <set>
@@ -18,8 +18,10 @@ namespace fs = std::filesystem;
 class Runner {
 public:
     explicit Runner(const RunOptions &options)
-        : options_(options), pipeline_(text::Source::from_argument(options.pipeline)), destinations_{options.output},
-          batch_(options.inputs.size() > 1 || fs::is_directory(options.output) || !options.output.has_filename()) {
+        : options_(options), pipeline_(text::Source::from_argument(options.pipeline)),
+          destinations_{options.output},
+          batch_(options.inputs.size() > 1 || fs::is_directory(options.output) ||
+                 !options.output.has_filename()) {
         ports_.inputs.push_back({main_input, {}});
         for (const auto &[name, file] : named_values("--out", options.further_outputs, true)) {
             ports_.outputs.push_back(name);
@@ -75,13 +77,17 @@ private:
     void check_destinations() {
         std::set<fs::path> distinct;
         for (const fs::path &destination : destinations_) {
-            if (!distinct.insert(fs::weakly_canonical(fs::absolute(destination) / (batch_ ? "file" : ""))).second) {
-                throw UsageError(fmt::format("two outputs go to {}; give each its own", destination.string()));
+            if (!distinct.insert(fs::weakly_canonical(fs::absolute(destination) / (batch_ ? "file" : "")))
+                     .second) {
+                throw UsageError(
+                    fmt::format("two outputs go to {}; give each its own", destination.string()));
             }
             if (!batch_) {
                 check_writable(destination);
-            } else if (!fs::is_directory(destination) && (fs::exists(destination) || is_picture_name(destination))) {
-                throw UsageError(fmt::format("there are several inputs, so {} must be a folder", destination.string()));
+            } else if (!fs::is_directory(destination) &&
+                       (fs::exists(destination) || is_picture_name(destination))) {
+                throw UsageError(
+                    fmt::format("there are several inputs, so {} must be a folder", destination.string()));
             }
         }
         if (!options_.suffix.empty()) {
@@ -93,8 +99,10 @@ private:
         std::set<fs::path> names;
         for (const fs::path &input : options_.inputs) {
             if (batch_ && !names.insert(input.filename()).second) {
-                throw UsageError(fmt::format("two inputs are named {}, and one result would replace the other; run them "
-                                             "into different folders", input.filename().string()));
+                throw UsageError(
+                    fmt::format("two inputs are named {}, and one result would replace the other; run them "
+                                "into different folders",
+                                input.filename().string()));
             }
             ++stems_[input.stem()];
             kept_.insert(fs::weakly_canonical(input));
@@ -110,7 +118,8 @@ private:
         fs::path path = given / (stems_[source.stem()] > 1 ? source.filename() : source.stem());
         path += options_.suffix.empty() ? lossless_suffix(source, shape) : "." + options_.suffix;
         if (!kept_.insert(fs::weakly_canonical(path)).second) {
-            throw Error(fmt::format("{} would replace an input or another result; write to another folder", path.string()));
+            throw Error(fmt::format("{} would replace an input or another result; write to another folder",
+                                    path.string()));
         }
         return path;
     }
@@ -141,7 +150,8 @@ int run(const RunOptions &options) {
         try {
             runner.process(input);
         } catch (const UsageError &error) {
-            // The pipeline may only not suit this file's format, but if it suits none so far, the call is wrong.
+            // The pipeline may only not suit this file's format, but if it suits none so far, the call is
+            // wrong.
             if (progress.count() == 0) {
                 std::cerr << '\n';
                 throw;
@@ -149,12 +159,15 @@ int run(const RunOptions &options) {
             failures.push_back(fmt::format("{}: {}", input.string(), error.what()));
         } catch (const std::exception &error) {
             const std::string message = error.what();
-            failures.push_back(message.find(input.string()) == std::string::npos ? input.string() + ": " + message : message);
+            failures.push_back(message.find(input.string()) == std::string::npos
+                                   ? input.string() + ": " + message
+                                   : message);
         }
         ++progress;
     }
     if (!failures.empty()) {
-        throw Error(fmt::format("{} of {} inputs failed\n  {}", failures.size(), options.inputs.size(), fmt::join(failures, "\n  ")));
+        throw Error(fmt::format("{} of {} inputs failed\n  {}", failures.size(), options.inputs.size(),
+                                fmt::join(failures, "\n  ")));
     }
     return 0;
 }

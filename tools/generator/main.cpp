@@ -12,7 +12,8 @@ int main(int argc, char **argv) {
         if (words.size() < 3) {
             throw tilewright::UsageError("give GENERATOR NAME FOLDER [PARAM=VALUE...]");
         }
-        const auto generator = Halide::Internal::GeneratorRegistry::create(words[0], Halide::GeneratorContext(Halide::get_host_target()));
+        const auto generator = Halide::Internal::GeneratorRegistry::create(
+            words[0], Halide::GeneratorContext(Halide::get_host_target()));
         for (const std::string &setting : std::span(words).subspan(3)) {
             const std::size_t equals = setting.find('=');
             generator->set_generatorparam_value(setting.substr(0, equals), setting.substr(equals + 1));
