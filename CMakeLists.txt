@@ -30,6 +30,8 @@ add_subdirectory(schedules)
 add_subdirectory(compiler)
 add_subdirectory(pictures)
 add_subdirectory(tools)
+add_subdirectory(library)
+include(cmake/Install.cmake)
 
 if(TILEWRIGHT_TESTS OR TILEWRIGHT_BENCHMARKS)
     include(cmake/UseOpenCV.cmake)

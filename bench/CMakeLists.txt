@@ -6,8 +6,9 @@ tilewright_add_pipeline(bench_canny TEXT "canny(low=50, high=150)" TYPE u8 CHANN
 tilewright_add_pipeline(bench_gaussian TEXT "gaussian(size=5)" TYPE u8 CHANNELS 1)
 tilewright_add_pipeline(bench_fused TEXT "gaussian(size=5) | canny(low=50, high=150)" TYPE u8 CHANNELS 1)
 
-add_executable(tilewright_bench main.cpp photographs.cpp table.cpp timing.cpp works.cpp)
+add_executable(tilewright_bench
+    chart.cpp main.cpp measure.cpp operator_works.cpp photographs.cpp pipeline_works.cpp table.cpp timing.cpp)
 target_compile_definitions(tilewright_bench PRIVATE TILEWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(tilewright_bench PRIVATE
-    tilewright_base bench_canny bench_gaussian bench_fused benchmark::benchmark CLI11::CLI11 fmt::fmt)
+    tilewright_base tilewright_library bench_canny bench_gaussian bench_fused benchmark::benchmark CLI11::CLI11 fmt::fmt)
 tilewright_use_opencv(tilewright_bench "${TILEWRIGHT_BENCH_OPENCV}")

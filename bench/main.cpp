@@ -1,13 +1,10 @@
 // Checks each result against OpenCV's, times both, and prints one table.
+#include "bench/measure.h"
 #include "bench/photographs.h"
-#include "bench/table.h"
-#include "bench/timing.h"
-#include "bench/works.h"
-#include "reference/opencv.h"
 
 #include <CLI/CLI.hpp>
-#include <cstring>
 #include <fmt/format.h>
+#include <regex>
 #include <unistd.h>
 
 namespace tilewright::bench {
@@ -16,7 +13,9 @@ namespace {
 struct Options {
     std::filesystem::path folder = TILEWRIGHT_SOURCE_DIR "/../shared/data/photos";
     std::vector<int> threads{1, 2};
+    std::string suite = "all";
     std::string work, picture;
+    std::filesystem::path chart;
     bool avx2 = false;
     bool every_row = false;
 };
@@ -41,58 +40,63 @@ std::string size_class(const cv::Mat &image) {
     return names[std::ranges::upper_bound(limits, megapixels) - limits.begin()];
 }
 
-Measurement measure(const Work &work, const Photograph &photograph, tw_context context) {
-    const cv::Mat input = photograph.pixels();
-    const std::string picture = fmt::format("{} at {}x{}", photograph.name, input.cols, input.rows);
-    cv::setNumThreads(context.threads);
-    cv::Mat expected;
-    work.theirs(input, expected);
-    cv::Mat output(expected.size(), expected.type(), cv::Scalar::all(1));
-    const tw_view from = opencv::view_of(input);
-    const tw_view to = opencv::view_of(output);
-    if (work.ours(&context, &from, &to) != TW_OK) {
-        throw std::runtime_error(context.error);
-    }
-    if (cv::norm(output, expected, cv::NORM_INF) != 0) {
-        throw std::runtime_error(fmt::format("{} differs from OpenCV on {}", work.name, picture));
-    }
-    return {.work = work.name,
-            .threads = context.threads,
-            .size = size_class(input),
-            .picture = picture,
-            .ours = time_of([&] { work.ours(&context, &from, &to); }),
-            .theirs = time_of([&] { work.theirs(input, output); }),
-            .copy = time_of([&] { std::memcpy(output.data, input.data, input.total()); })};
-}
-
-void run(Options options) {
-    if (!std::filesystem::exists(options.folder)) {
-        fmt::print(stderr, "{} is missing, so only the example photograph is used\n",
-                   options.folder.string());
-        options.folder = TILEWRIGHT_SOURCE_DIR "/examples";
-    }
-    fmt::print("OpenCV {}, IPP: {}; {}\n", cv::getVersionString(),
-               cv::ipp::useIPP() ? cv::ipp::getIppVersion() : "none",
-               options.avx2 ? "both sides held to AVX2" : "each side at its best instruction set");
-    std::vector<Measurement> measurements;
-    const std::vector<Photograph> all = photographs(options.folder);
-    for (const Work &work : works()) {
+/// Calls `time` for each chosen work and thread count.
+void for_each_work(const Options &options, const std::vector<Work> &works,
+                   const std::function<void(const Work &, const tw_context &)> &time) {
+    for (const Work &work : works) {
         for (const int threads : options.threads) {
-            if (!options.work.empty() && work.name != options.work) {
-                continue;
-            }
-            fmt::print(stderr, "timing {} on {} thread{}\n", work.name, threads, threads == 1 ? "" : "s");
-            tw_context context{};
-            context.threads = threads;
-            context.target = options.avx2 ? TW_AVX2 : TW_CPU;
-            for (const Photograph &photograph : all) {
-                if (photograph.name.find(options.picture) != std::string::npos) {
-                    measurements.push_back(measure(work, photograph, context));
-                }
+            if (std::regex_search(work.name, std::regex(options.work))) {
+                fmt::print(stderr, "timing {} on {} thread{}\n", work.name, threads, threads == 1 ? "" : "s");
+                time(work, {.threads = threads, .target = options.avx2 ? TW_AVX2 : TW_CPU});
             }
         }
     }
-    print_table(measurements, options.every_row);
+}
+
+Measurements time_pipelines(const Options &options) {
+    const bool present = std::filesystem::exists(options.folder);
+    if (!present) {
+        fmt::print(stderr, "{} is missing, so only the example photograph is used\n", options.folder.string());
+    }
+    const std::vector<Photograph> all = photographs(present ? options.folder : example_photograph().parent_path());
+    Measurements rows;
+    for_each_work(options, pipeline_works(), [&](const Work &work, const tw_context &context) {
+        for (const Photograph &photograph : all) {
+            if (photograph.name.find(options.picture) != std::string::npos) {
+                const cv::Mat input = photograph.pixels();
+                rows.push_back(measure(work, input, size_class(input), fmt::format("{} at {}x{}", photograph.name, input.cols, input.rows), context));
+            }
+        }
+    });
+    return rows;
+}
+
+Measurements time_operators(const Options &options) {
+    Measurements rows;
+    for_each_work(options, operator_works(), [&](const Work &work, const tw_context &context) {
+        for (const cv::Size size : {cv::Size(64, 64), cv::Size(640, 480), cv::Size(1920, 1080), cv::Size(3840, 2160)}) {
+            const std::string name = fmt::format("{}x{}", size.width, size.height);
+            rows.push_back(measure(work, example_at(size, work.type), name, name, context));
+        }
+    });
+    return rows;
+}
+
+void run(const Options &options) {
+    fmt::print("OpenCV {}, IPP: {}; {}\n", cv::getVersionString(), cv::ipp::useIPP() ? cv::ipp::getIppVersion() : "none",
+               options.avx2 ? "both sides held to AVX2" : "each side at its best instruction set");
+    Measurements rows = options.suite != "operators" ? time_pipelines(options) : Measurements{};
+    const Measurements operators = options.suite != "pipelines" ? time_operators(options) : Measurements{};
+    rows.insert(rows.end(), operators.begin(), operators.end());
+    print_table(rows, options.every_row);
+    for (const int threads : operators.empty() ? std::vector<int>{} : options.threads) {
+        for (const auto &[name, ratio] : operator_means(operators, threads)) {
+            fmt::print("{:<26} {:>7} {:<37} {:>6.1f}x\n", name, threads, "mean, from 640x480 up", ratio);
+        }
+    }
+    if (!operators.empty() && !options.chart.empty()) {
+        draw_chart(operators, cv::getVersionString(), options.chart);
+    }
 }
 
 } // namespace
@@ -104,7 +108,9 @@ int main(int argc, char **argv) try {
     app.add_option("--photos", options.folder, "A folder of PNG and JPEG photographs")
         ->check(CLI::ExistingDirectory);
     app.add_option("--threads", options.threads, "Thread counts (default: 1,2)")->delimiter(',');
-    app.add_option("--work", options.work, "Only the work of this name");
+    app.add_option("--work", options.work, "Only the works whose names match this regular expression");
+    app.add_option("--suite", options.suite, "Which works")->check(CLI::IsMember({"all", "pipelines", "operators"}));
+    app.add_option("--chart", options.chart, "An SVG file to draw the operators' means in")->take_last();
     app.add_option("--picture", options.picture, "Only pictures with this in their names");
     app.add_flag("--avx2", options.avx2, "Hold both sides to AVX2");
     app.add_flag("--every-row", options.every_row, "Print each picture's times too");

@@ -17,4 +17,9 @@ struct Photograph {
 /// 481x321 to 3848x2568 pixels.
 std::vector<Photograph> photographs(const std::filesystem::path &folder);
 
+std::filesystem::path example_photograph();
+
+/// The example photograph as an OpenCV type, tiled or cut to `size`.
+cv::Mat example_at(cv::Size size, int type);
+
 } // namespace tilewright::bench

@@ -1,17 +1,14 @@
 add_library(tilewright_compiler STATIC
-    cache.cpp embedded.cpp executable.cpp explain.cpp files.cpp formats.cpp generator.cpp header.cpp library.cpp
+    archive.cpp cache.cpp embedded.cpp executable.cpp explain.cpp files.cpp formats.cpp generator.cpp header.cpp library.cpp
     loader.cpp pipeline.cpp program.cpp
-    text/elaborate.cpp text/functions.cpp text/parse.cpp text/source.cpp text/tokens.cpp text/value.cpp)
+    text/elaborate.cpp text/functions.cpp text/parse.cpp text/source.cpp text/tokens.cpp text/value.cpp text/variants.cpp)
 add_library(Tilewright::compiler ALIAS tilewright_compiler)
 tilewright_use_halide(tilewright_compiler)
 target_link_libraries(tilewright_compiler PUBLIC tilewright_schedules PRIVATE PkgConfig::GLIB ${CMAKE_DL_LIBS})
 
 # What embedded.cpp includes.
-set(runtime_object ${CMAKE_CURRENT_BINARY_DIR}/tilewright_runtime.o)
-add_custom_command(OUTPUT ${runtime_object}
-    COMMAND ${CMAKE_LINKER} -r -o ${runtime_object} $<TARGET_OBJECTS:tilewright_shipped_runtime>
-    DEPENDS tilewright_shipped_runtime $<TARGET_OBJECTS:tilewright_shipped_runtime>
-    COMMAND_EXPAND_LISTS VERBATIM)
+set(runtime_archive ${PROJECT_BINARY_DIR}/runtime/libtilewright_shipped_runtime.a)
+add_dependencies(tilewright_compiler tilewright_shipped_runtime)
 
 set(identity ${CMAKE_CURRENT_BINARY_DIR}/compiler_identity.txt)
 file(GLOB_RECURSE identified CONFIGURE_DEPENDS
@@ -26,5 +23,5 @@ add_custom_command(OUTPUT ${identity}
 
 set_source_files_properties(embedded.cpp PROPERTIES
     SKIP_PRECOMPILE_HEADERS ON
-    INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
-    OBJECT_DEPENDS "${runtime_object};${identity};${PROJECT_SOURCE_DIR}/runtime/abi.h")
+    INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR};${PROJECT_BINARY_DIR}/runtime"
+    OBJECT_DEPENDS "${runtime_archive};${identity};${PROJECT_SOURCE_DIR}/runtime/abi.h")

@@ -13,7 +13,7 @@
 
 namespace tilewright::embedded {
 
-TW_EMBED(runtime_object, "tilewright_runtime.o")
+TW_EMBED(runtime_archive, "libtilewright_shipped_runtime.a")
 TW_EMBED(abi_header, "runtime/abi.h")
 TW_EMBED(compiler_identity, "compiler_identity.txt")
 

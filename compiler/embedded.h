@@ -5,8 +5,8 @@
 
 namespace tilewright::embedded {
 
-/// The whole of runtime/, as one ELF object.
-std::string_view runtime_object();
+/// The whole of runtime/, as a static library.
+std::string_view runtime_archive();
 /// runtime/abi.h.
 std::string_view abi_header();
 /// A digest of the compiler's sources and of Halide's version.

@@ -26,9 +26,9 @@ tw_target runnable_target(tw_target target) {
     return target == TW_CPU ? best : target;
 }
 
-std::string compile_executable(const Algorithm &algorithm, tw_target target, const Schedule &schedule) {
+std::string compile_executable(const std::vector<Algorithm> &variants, tw_target target, const Schedule &schedule) {
     return compile_objects({.name = std::string(program_name),
-                            .variants = {algorithm},
+                            .variants = variants,
                             .targets = {runnable_target(target)},
                             .schedule = schedule})[0];
 }

@@ -154,9 +154,7 @@ std::string memory(const Plan &plan, const x86::Knobs &knobs, const Estimates &e
                               in_units(peak), in_units(windows));
 }
 
-} // namespace
-
-std::string explain(const Algorithm &algorithm, tw_target target, int width, int height) {
+std::string explain_variant(const Algorithm &algorithm, tw_target target, int width, int height) {
     const Plan plan = make_plan(read_graph(algorithm));
     const x86::Knobs knobs = x86::complete({}, plan, target);
     LoopPrinter loops;
@@ -165,6 +163,17 @@ std::string explain(const Algorithm &algorithm, tw_target target, int width, int
         "Arguments\n{}\nPlan\n{}\nLoop nest for {}\n{}\nMemory at {}x{}, beside the arguments\n{}",
         arguments(algorithm, plan.graph), groups(plan, knobs), target_names[target], loops.text, width,
         height, memory(plan, knobs, Estimates(plan.graph, width, height)));
+}
+
+} // namespace
+
+std::string explain(const std::vector<Algorithm> &variants, tw_target target, int width, int height) {
+    std::vector<std::string> texts;
+    for (const Algorithm &variant : variants) {
+        const std::string title = variants.size() == 1 ? "" : fmt::format("Variant {} of {}; the open parameters and sizes of a call choose one\n\n", texts.size() + 1, variants.size());
+        texts.push_back(title + explain_variant(variant, target, width, height));
+    }
+    return fmt::to_string(fmt::join(texts, "\n"));
 }
 
 } // namespace tilewright

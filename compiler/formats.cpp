@@ -1,23 +1,11 @@
 #include "compiler/formats.h"
 
+#include "generators/values.h"
 #include "runtime/names.h"
 
-#include <Halide.h>
 #include <fmt/format.h>
 
 namespace tilewright {
-
-Halide::Type halide_type(tw_type type) {
-    const int bits = 8 * tw_type_size(type);
-    switch (type_name(type)[0]) {
-    case 'u':
-        return Halide::UInt(bits);
-    case 'i':
-        return Halide::Int(bits);
-    default:
-        return Halide::Float(bits);
-    }
-}
 
 std::optional<tw_type> sample_type(const Halide::Type &type) {
     for (int i = TW_U8; i <= TW_F64; ++i) {

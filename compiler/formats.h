@@ -40,7 +40,6 @@ struct Ports {
     auto operator<=>(const Ports &) const = default;
 };
 
-Halide::Type halide_type(tw_type type);
 std::optional<tw_type> sample_type(const Halide::Type &type);
 
 /// "u8 with 3 channels".

@@ -29,8 +29,18 @@ constexpr const char *header_template = R"(/*
 extern "C" {{
 #endif
 
-/**
- * Runs the pipeline. An output may be any rectangle of the result, and an input any window that covers what
+{declarations}
+#ifdef __cplusplus
+}}
+#endif
+
+#endif
+)";
+
+constexpr const char *declarations_template = R"(/**
+ * {summary}
+ *
+ * An output may be any rectangle of the result, and an input any window that covers what
  * {name}_window gives for it. An output may share memory with an input.
  *
  * @param context Threads, target and working memory, and the place for an error message. May be NULL.
@@ -50,12 +60,6 @@ tw_status {name}_shape({shape});
  * image_width and image_height to the whole image's. No `data` is read or changed.
  */
 tw_status {name}_window({window});
-
-#ifdef __cplusplus
-}}
-#endif
-
-#endif
 )";
 
 /// The words of C and C++, and the lower-case macros of their standard headers.
@@ -95,12 +99,25 @@ std::string commented(const std::string &text) {
     return lines;
 }
 
-std::string format_of(Type type, int dimensions, int channels) {
-    return describe({.type = sample_type(type).value_or(TW_U8), .channels = dimensions < 3 ? 1 : channels}) +
-           ".";
+/// Each format that the image has in some variant, and no narrower one that it covers.
+template <typename Formats>
+std::string formats_in(const std::vector<Algorithm> &variants, Formats format_in) {
+    std::set<Format> formats;
+    std::ranges::transform(variants, std::inserter(formats, formats.end()), format_in);
+    std::vector<std::string> words;
+    for (const Format &format : formats) {
+        if (format.channels == 0 || !formats.contains({format.type, 0})) {
+            words.push_back(describe(format));
+        }
+    }
+    return fmt::format("{}.", fmt::join(words, ",\n *        or "));
 }
 
-std::string c_type(Type type) {
+Format format_of(Type type, int dimensions, int channels) {
+    return {.type = sample_type(type).value_or(TW_NO_TYPE), .channels = dimensions < 3 ? 1 : channels};
+}
+
+const char *c_type(Type type) {
     if (type.is_float()) {
         return type.bits() == 32 ? "float" : "double";
     }
@@ -125,7 +142,8 @@ void check_library_name(const std::string &name) {
     }
 }
 
-std::string c_header(const std::string &name, const Algorithm &algorithm, const std::string &source) {
+std::string c_declarations(const std::string &name, const std::vector<Algorithm> &variants, const std::string &summary) {
+    const Algorithm &algorithm = variants.back();
     std::set<std::string> taken{"context"};
     std::vector<std::string> documentation;
     const auto declare = [&](std::string identifier, const std::string &help) {
@@ -139,30 +157,40 @@ std::string c_header(const std::string &name, const Algorithm &algorithm, const 
     std::string inputs;
     std::string scalars;
     std::string outputs;
-    for (const auto &[buffer, channels] : algorithm.inputs) {
-        inputs += ", {0}tw_view *" +
-                  declare(buffer.name(), "Input: " + format_of(buffer.type(), buffer.dimensions(), channels));
+    for (std::size_t i = 0; i < algorithm.inputs.size(); ++i) {
+        const std::string formats = formats_in(variants, [&](const Algorithm &variant) {
+            const auto &[buffer, channels] = variant.inputs[i];
+            return format_of(buffer.type(), buffer.dimensions(), channels);
+        });
+        inputs += ", {0}tw_view *" + declare(algorithm.inputs[i].buffer.name(), "Input: " + formats);
     }
     for (const Algorithm::Scalar &scalar : algorithm.scalars) {
         const char *numbering = scalar.choices.empty() ? "" : " The words are numbered from 0.";
         scalars +=
             fmt::format(", {} {}", c_type(scalar.c_type), declare(scalar.name, scalar.help + numbering));
     }
-    for (const Algorithm::Output &output : algorithm.outputs) {
-        const Func &func = output.image.func;
-        outputs +=
-            ", {1}tw_view *" + declare(output.name, "Output: " + format_of(func.types()[0], func.dimensions(),
-                                                                           output.fixed_channels()));
+    for (std::size_t i = 0; i < algorithm.outputs.size(); ++i) {
+        const std::string formats = formats_in(variants, [&](const Algorithm &variant) {
+            const Func &func = variant.outputs[i].image.func;
+            return format_of(func.types()[0], func.dimensions(), variant.outputs[i].fixed_channels());
+        });
+        outputs += ", {1}tw_view *" + declare(algorithm.outputs[i].name, "Output: " + formats);
     }
     const auto signature = [&](const char *input, const char *output) {
         return fmt::format(fmt::runtime("tw_context *context" + inputs + scalars + outputs), input, output);
     };
     using fmt::arg;
-    return fmt::format(fmt::runtime(header_template), arg("name", name), arg("version", TILEWRIGHT_VERSION),
-                       arg("source", commented(source)), arg("abi", embedded::abi_header()),
+    return fmt::format(fmt::runtime(declarations_template), arg("name", name), arg("summary", summary),
                        arg("parameters", fmt::to_string(fmt::join(documentation, "\n"))),
                        arg("run", signature("const ", "const ")), arg("shape", signature("const ", "")),
                        arg("window", signature("", "const ")));
+}
+
+std::string c_header(const std::string &name, const std::vector<Algorithm> &variants, const std::string &source) {
+    using fmt::arg;
+    return fmt::format(fmt::runtime(header_template), arg("name", name), arg("version", TILEWRIGHT_VERSION),
+                       arg("source", commented(source)), arg("abi", embedded::abi_header()),
+                       arg("declarations", c_declarations(name, variants, "Runs the pipeline.")));
 }
 
 } // namespace tilewright

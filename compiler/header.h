@@ -8,6 +8,9 @@ namespace tilewright {
 /// Throws UsageError unless `name` can be that of a C function which clashes with nothing.
 void check_library_name(const std::string &name);
 
-std::string c_header(const std::string &name, const Algorithm &algorithm, const std::string &source);
+/// The three functions, with their comments.
+std::string c_declarations(const std::string &name, const std::vector<Algorithm> &variants, const std::string &summary);
+
+std::string c_header(const std::string &name, const std::vector<Algorithm> &variants, const std::string &source);
 
 } // namespace tilewright

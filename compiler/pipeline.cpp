@@ -3,7 +3,7 @@
 #include "compiler/cache.h"
 #include "compiler/explain.h"
 #include "compiler/library.h"
-#include "compiler/text/elaborate.h"
+#include "compiler/text/variants.h"
 #include "generators/error.h"
 
 #include <charconv>
@@ -41,7 +41,7 @@ const Executable &Pipeline::executable(const Ports &ports, tw_target target) {
             key += fmt::format("{}: {},", name, describe(format));
         }
         const std::string object = cached(key + "\n" + script_.source.text, [&] {
-            return compile_executable(text::elaborate(script_, ports), target, {});
+            return compile_executable(text::variants_for(script_, ports), target, {});
         });
         found = executables_.try_emplace({ports, target}, object).first;
     }
@@ -50,7 +50,8 @@ const Executable &Pipeline::executable(const Ports &ports, tw_target target) {
 
 std::vector<double> Pipeline::scalars(const Ports &ports,
                                       const std::map<std::string, std::string> &settings) const {
-    const std::vector<Algorithm::Scalar> open = text::elaborate(script_, ports).scalars;
+    Forks none;
+    const std::vector<Algorithm::Scalar> open = text::elaborate(script_, ports, none).scalars;
     std::vector<std::string> names;
     std::ranges::transform(open, std::back_inserter(names), &Algorithm::Scalar::name);
     for (const auto &[name, setting] : settings) {
@@ -71,29 +72,13 @@ std::vector<double> Pipeline::scalars(const Ports &ports,
 
 void Pipeline::write_library(const Ports &ports, const std::string &name,
                              const std::filesystem::path &folder) const {
-    const Algorithm general = text::elaborate(script_, ports);
-    std::vector<Algorithm> variants;
-    for (const int channels : {1, 3, 4}) {
-        Ports specific = ports;
-        for (auto &[input, format] : specific.inputs) {
-            format.channels = format.channels == 0 ? channels : format.channels;
-        }
-        try {
-            if (specific != ports) {
-                variants.push_back(text::elaborate(script_, specific));
-            }
-        } catch (const UsageError &) { // NOLINT(bugprone-empty-catch)
-            // The pipeline does not take this count, and the general variant will say so to a caller.
-        }
-    }
-    variants.push_back(general);
-    tilewright::write_library(name, variants, script_.source.text, folder);
+    tilewright::write_library(name, text::library_variants_for(script_, ports), script_.source.text, folder);
 }
 
 std::string Pipeline::explain(const Ports &ports, tw_target target, int width, int height) const {
     // Explaining runs nothing, so any instruction set will do.
     const bool named = target >= TW_BASELINE && target <= TW_AVX512;
-    return tilewright::explain(text::elaborate(script_, ports), named ? target : runnable_target(target),
+    return tilewright::explain(text::variants_for(script_, ports), named ? target : runnable_target(target),
                                width, height);
 }
 

@@ -21,8 +21,7 @@ public:
     [[nodiscard]] std::vector<double> scalars(const Ports &ports,
                                               const std::map<std::string, std::string> &settings) const;
 
-    /// Writes a library for every x86 instruction set. Where an input's channels are open, it has fast code
-    /// for 1, 3 and 4 of them, and general code for any other count.
+    /// Writes a library for every x86 instruction set.
     void write_library(const Ports &ports, const std::string &name,
                        const std::filesystem::path &folder) const;
 

@@ -29,8 +29,7 @@ runtime::Name to_name(const std::string &text) {
     return name;
 }
 
-runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &types, int dimensions,
-                              int channels) {
+runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &types, int dimensions, const Stage &stage) {
     const auto type = sample_type(types[0]);
     if (!type || types.size() > 1 || dimensions > runtime::max_dimensions) {
         throw UsageError(
@@ -39,16 +38,16 @@ runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &
                         name, dimensions, types.size(), name_of(types[0]), runtime::max_dimensions,
                         fmt::join(std::span(type_names).subspan(1), ", ")));
     }
-    channels = dimensions < runtime::max_dimensions ? 1 : channels;
+    const int channels = dimensions < runtime::max_dimensions ? 1 : stage.channels;
     return {.name = to_name(name),
             .type = *type,
             .channels = channels,
             .dimensions = dimensions,
-            .planar = is_interleaved(channels) ? 0 : 1};
+            .planar = is_interleaved(channels) || stage.shared_channels.defined() ? 0 : 1};
 }
 
 /// The bytes of a runtime::Program.
-std::string description(const Program &program) {
+std::string description(const Program &program, const std::vector<Plan> &plans) {
     const Algorithm &first = program.variants[0];
     if (first.inputs.size() + first.outputs.size() > runtime::max_images) {
         throw UsageError(
@@ -65,14 +64,16 @@ std::string description(const Program &program) {
     }
     std::string bytes;
     append_bytes(bytes, head);
-    for (const Algorithm &variant : program.variants) {
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+        const Algorithm &variant = program.variants[i];
+        const Graph &graph = plans[i].graph;
         for (const auto &[buffer, channels] : variant.inputs) {
-            append_bytes(bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(), channels));
+            append_bytes(bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(), graph[buffer.name()]));
         }
         for (const auto &output : variant.outputs) {
             const Func &func = output.image.func;
             append_bytes(bytes,
-                         image_spec(output.name, func.types(), func.dimensions(), output.fixed_channels()));
+                         image_spec(output.name, func.types(), func.dimensions(), graph[output.name]));
         }
     }
     return bytes;
@@ -177,17 +178,18 @@ std::vector<std::string> run_all(const std::vector<std::function<Module()>> &job
 } // namespace
 
 std::vector<std::string> compile_objects(const Program &program) {
-    const std::string described = description(program);
     std::vector<Plan> plans;
+    plans.reserve(program.variants.size());
     for (const Algorithm &variant : program.variants) {
         plans.push_back(make_plan(read_graph(variant), program.schedule.placements));
     }
+    const std::string described = description(program, plans);
     const auto add_kernel = [&](Module &module, std::size_t variant, tw_target target) {
         x86::add_kernel(module, routine_name(program, variant, target), plans[variant],
                         x86::complete(program.schedule.x86, plans[variant], target));
     };
 
-    const bool alone = plans.size() == 1 && program.targets.size() == 1;
+    const bool alone = program.targets.size() == 1;
     std::vector<std::function<Module()>> jobs;
     for (std::size_t variant = 0; variant < plans.size() && !alone; ++variant) {
         for (const tw_target target : program.targets) {
@@ -200,10 +202,10 @@ std::vector<std::string> compile_objects(const Program &program) {
     }
     jobs.emplace_back([&] {
         Module module = x86::make_module(program.name, alone ? program.targets[0] : TW_BASELINE);
-        if (alone) {
-            add_kernel(module, 0, program.targets[0]);
-        }
         for (std::size_t variant = 0; variant < plans.size(); ++variant) {
+            if (alone) {
+                add_kernel(module, variant, program.targets[0]);
+            }
             module.append(LoweredFunc(routine_name(program, variant, runtime::geometry_routine),
                                       routine_arguments(), geometry(plans[variant].graph),
                                       LinkageType::Internal));

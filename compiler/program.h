@@ -13,7 +13,7 @@ struct Schedule {
 
 struct Program {
     std::string name;
-    /// The pipeline for each set of image formats, the most general last. All have the same arguments.
+    /// The pipeline for each set of image formats and parameters, the most general last. All have the same arguments.
     std::vector<Algorithm> variants;
     std::vector<tw_target> targets;
     Schedule schedule;
@@ -23,7 +23,7 @@ struct Program {
 /// takes any program's arguments, as tw_rt1_invoke does.
 inline constexpr const char *invoke_suffix = "__invoke";
 
-/// ELF objects. With one variant and one target there is just one.
+/// ELF objects. With one target there is just one.
 std::vector<std::string> compile_objects(const Program &program);
 
 } // namespace tilewright

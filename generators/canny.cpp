@@ -1,11 +1,8 @@
 // Canny's detector, with OpenCV's rules for directions and ties. The stencil part ends in two bit planes, the
 // irregular stage grows one within the other, and a last stage turns bits into bytes.
-#include "generators/error.h"
 #include "generators/irregular.h"
 #include "generators/sobel.h"
 #include "generators/stages.h"
-
-#include <fmt/format.h>
 
 namespace tilewright {
 namespace {
@@ -25,10 +22,11 @@ struct Gradient {
 Func gradients(const Image &input, const Expr &aperture, const Expr &l2) {
     const Type type = input.type();
     const Type narrow = type.is_float() ? Float(32) : Int(2 * type.bits());
+    const Type sums = fixed_or(aperture, 7) < 7 || type.is_float() ? narrow : Int(32);
     const Func extended =
         extend(input, {.mode = static_cast<int>(TW_REPLICATE)}, aperture / 2, aperture / 2, "canny_border");
     const auto derivative = [&](int dx, int dy, const std::string &name) {
-        const Expr sum = separable(extended, sobel_filter(type, dx, dy, aperture), name)(x, y, c);
+        const Expr sum = separable(extended, sobel_filter(sums, dx, dy, aperture), name)(x, y, c);
         // OpenCV divides the widest kernel by 16 to keep it within 16 bits.
         return type.is_float() ? cast(narrow, sum) * choose(aperture == 7, 1.F / 16, 1.F)
                                : cast(narrow, shift_rounding_to_even(sum, choose(aperture == 7, 4, 0)));
@@ -88,13 +86,10 @@ Expr rival(const Func &field, const Expr &column) {
 
 } // namespace
 
-Image define(const Image &input, const Args<Canny> &args) {
-    if (!input.type().is_float() && input.type().bits() > 16) {
-        throw UsageError(
-            fmt::format("canny: the input is {}; cast it to u8, u16, i16 or f32", name_of(input.type())));
-    }
-    const Expr aperture = args[&Canny::aperture];
-    const Expr l2 = args[&Canny::l2];
+Image define(const Image &input, const Args<Canny> &args, Forks &forks) {
+    at_most_16_bits("canny", input);
+    const Expr aperture = forks.among(args[&Canny::aperture], {3});
+    const Expr l2 = fixed(aperture) ? forks.among(args[&Canny::l2], {0}) : args[&Canny::l2];
     const Gradient gradient = steepest(gradients(input, aperture, l2), input.channels);
     Func chosen("canny_chosen");
     chosen(x, y, c) = {gradient.dx, gradient.dy, as_ordinal(gradient.magnitude)};
@@ -126,8 +121,10 @@ Image define(const Image &input, const Args<Canny> &args) {
     words(x, y) = {words(x, y)[0] >> overlap, words(x, y)[1] >> overlap};
 
     const Expr count = (input.width + word_bits - 1) / word_bits;
-    const Func edges = irregular("canny_hysteresis", "tw_rt1_hysteresis", {{words, {count, input.height}}},
-                                 {}, UInt(8), {count * (word_bits / 8), input.height});
+    const Func edges = Irregular{.function = "tw_rt1_hysteresis",
+                                 .sources = {Irregular::Source::whole(words, {count, input.height})},
+                                 .type = UInt(8),
+                                 .extents = {count * (word_bits / 8), input.height}}.define("canny_hysteresis");
     const Expr mask = cast<std::uint8_t>(1) << cast<std::uint8_t>(x % 8);
     return input.with_one_channel("canny", select((edges(x / 8, y) & mask) != 0, cast<std::uint8_t>(255), 0));
 }

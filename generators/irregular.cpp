@@ -2,26 +2,32 @@
 
 namespace tilewright {
 
-Func irregular(const std::string &name, const std::string &function, const std::vector<WholeFunc> &inputs,
-               const std::vector<Expr> &scalars, Type type, const std::vector<Expr> &extents) {
-    // Halide learns what an extern stage reads from a stand-in expression: here, each input's corners.
-    std::vector<Halide::ExternFuncArgument> arguments;
+using namespace Halide;
+using Internal::Call;
+
+Irregular::Source Irregular::Source::whole(const Func &func, const std::vector<Expr> &extents) {
+    Source source{.func = func, .first = std::vector<Expr>(extents.size(), 0)};
+    std::ranges::transform(extents, std::back_inserter(source.last), [](const Expr &size) { return size - 1; });
+    return source;
+}
+
+Func Irregular::define(const std::string &name) const {
+    // Halide learns what an extern stage reads from a stand-in expression: here, each source's corners.
+    std::vector<ExternFuncArgument> arguments;
     std::vector<Expr> corners{0};
-    for (const auto &[func, sizes] : inputs) {
+    for (const auto &[func, first, last] : sources) {
         arguments.emplace_back(func);
-        std::vector<Expr> last;
-        std::ranges::transform(sizes, std::back_inserter(last), [](const Expr &size) { return size - 1; });
-        corners.push_back(Halide::Internal::Call::make(func.function(), std::vector<Expr>(last.size(), 0)));
-        corners.push_back(Halide::Internal::Call::make(func.function(), last));
+        corners.insert(corners.end(), {Call::make(func.function(), first), Call::make(func.function(), last)});
     }
     arguments.insert(arguments.end(), scalars.begin(), scalars.end());
 
+    std::vector axes{vars::x, vars::y, vars::c};
+    axes.resize(extents.empty() ? axes.size() : extents.size());
     Func stage(name);
-    stage.define_extern(function, arguments, type, static_cast<int>(extents.size()));
-    stage.function().extern_definition_proxy_expr() = Halide::Internal::Call::make(
-        Halide::Int(32), Halide::Internal::Call::bundle, corners, Halide::Internal::Call::PureIntrinsic);
+    stage.define_extern(function, arguments, type, axes);
+    stage.function().extern_definition_proxy_expr() = Call::make(Int(32), Call::bundle, corners, Call::PureIntrinsic);
     for (std::size_t d = 0; d < extents.size(); ++d) {
-        stage.bound(stage.args()[d], 0, extents[d]);
+        stage.bound(axes[d], 0, extents[d]);
     }
     return stage;
 }

@@ -5,15 +5,25 @@
 
 namespace tilewright {
 
-/// A Func that an irregular stage reads, from 0 up to `extents`.
-struct WholeFunc {
-    Func func;
-    std::vector<Expr> extents;
-};
+struct Irregular {
+    /// A Func that the stage reads, from `first` to `last`. Those may be in terms of vars::x, y and c.
+    struct Source {
+        Func func;
+        std::vector<Expr> first, last;
 
-/// A stage that `function` computes whole, from 0 up to `extents`. Its C arguments are the call, a buffer for
-/// each value of each input, the scalars, and the buffer to fill.
-Func irregular(const std::string &name, const std::string &function, const std::vector<WholeFunc> &inputs,
-               const std::vector<Expr> &scalars, Type type, const std::vector<Expr> &extents);
+        /// From 0 up to `extents`.
+        static Source whole(const Func &func, const std::vector<Expr> &extents);
+    };
+
+    /// Its C arguments are the call, a buffer for each value of each source, the scalars, and the buffer to fill.
+    std::string function;
+    std::vector<Source> sources;
+    std::vector<Expr> scalars;
+    Type type;
+    /// It is computed whole, from 0 up to these. With none, it is any rectangle of x, y and c.
+    std::vector<Expr> extents;
+
+    [[nodiscard]] Func define(const std::string &name) const;
+};
 
 } // namespace tilewright

@@ -8,11 +8,14 @@ namespace {
 template <Operator Op>
 OperatorEntry entry_for(const Op &defaults) {
     OperatorEntry entry{
-        .info = Op::info, .parameters = {}, .define = [](const Image &input, std::vector<Expr> values) {
-            return define(input, Args<Op>(std::move(values)));
+        .info = Op::info, .parameters = {}, .define = [](const Image &input, std::vector<Argument> values, Forks &forks) {
+            return define(input, Args<Op>(std::move(values)), forks);
         }};
-    for_each_field<Op>([&](std::size_t, const auto &field) {
-        entry.parameters.push_back({field.info, static_cast<double>(defaults.*field.member)});
+    for_each_field<Op>([&]<typename T>(std::size_t, const Field<Op, T> &field) {
+        entry.parameters.push_back({field.info, 0});
+        if constexpr (!std::is_same_v<T, tw_view>) {
+            entry.parameters.back().default_value = static_cast<double>(defaults.*field.member);
+        }
     });
     return entry;
 }

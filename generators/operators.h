@@ -1,8 +1,8 @@
 // The operator table: each declaration joined to its stage, with the types erased for the front ends.
 #pragma once
 
-#include "generators/image.h"
-#include "runtime/ops/declaration.h"
+#include "generators/args.h"
+#include "generators/forks.h"
 
 namespace tilewright {
 
@@ -13,8 +13,8 @@ struct OperatorEntry {
 
     OpInfo info;
     std::vector<Parameter> parameters;
-    /// `values` are the results of field_value, one for each parameter.
-    Image (*define)(const Image &input, std::vector<Expr> values);
+    /// `values` are as for Args.
+    Image (*define)(const Image &input, std::vector<Argument> values, Forks &forks);
 };
 
 const std::vector<OperatorEntry> &operators();

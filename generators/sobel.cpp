@@ -3,8 +3,6 @@
 #include "generators/stages.h"
 #include "runtime/irregular/taps.h"
 
-#include <fmt/format.h>
-
 namespace tilewright {
 namespace {
 
@@ -19,54 +17,43 @@ Taps sobel_taps(const Expr &size, const Expr &order) {
     });
 }
 
-Range filtered(Range samples, const std::vector<double> &weights) {
-    Range sums{0, 0};
-    for (const double weight : weights) {
-        sums.min += weight * (weight < 0 ? samples.max : samples.min);
-        sums.max += weight * (weight < 0 ? samples.min : samples.max);
-    }
-    return sums;
-}
-
 } // namespace
 
-SeparableFilter sobel_filter(Type type, const Expr &dx, const Expr &dy, const Expr &size) {
-    const bool open = !fixed(dx) || !fixed(dy) || !fixed(size);
-    Type sum = type.is_float() ? type : Float(32);
-    Expr safe_size = size;
-    if (open && !type.is_float() && type.bits() <= 16) {
-        // The weights along each axis add up to at most 2^(size - 1) in magnitude.
-        const int largest = ((31 - type.bits()) / 4 * 2) + 1;
-        safe_size =
-            checked(size, size <= largest,
-                    fmt::format("sobel: size is {{}}, but with open parameters the result is i32, which "
-                                "holds sizes up to {}; fix size, dx and dy in the pipeline",
-                                largest),
-                    {size});
-        sum = Int(32);
+Type sobel_type(Type samples, const Expr &size, Forks &forks) {
+    if (samples.is_float()) {
+        return samples;
     }
-    SeparableFilter filter{sobel_taps(safe_size, dx), sobel_taps(safe_size, dy), sum, sum};
-    if (!open && !type.is_float()) {
-        const Range rows = filtered(Range::of(type), filter.along_x.weights);
-        const auto whole = narrowest_integer(filtered(rows, filter.along_y.weights), 16, true);
-        if (whole && whole->bits() <= 32) {
-            filter.row_type = filter.type = *whole;
+    // The positive weights add up to at most half of 2^(size - 1) squared.
+    for (const int bits : {16, 32}) {
+        if (bits > samples.bits() && forks.when(size <= ((bits - samples.bits()) / 2) + 1)) {
+            return Int(bits);
         }
     }
-    return filter;
+    return Float(32);
 }
 
-Image define(const Image &input, const Args<Sobel> &args) {
-    const Expr dx = args[&Sobel::dx];
-    const Expr dy = args[&Sobel::dy];
+SeparableFilter sobel_filter(Type sums, const Expr &dx, const Expr &dy, const Expr &size) {
+    return {sobel_taps(size, dx), sobel_taps(size, dy), sums, sums};
+}
+
+Image define(const Image &input, const Args<Sobel> &args, Forks &forks) {
+    Expr dx = args[&Sobel::dx];
+    Expr dy = args[&Sobel::dy];
     Expr size = args[&Sobel::size];
+    for (const auto &[usual_size, usual_dx] : {std::pair{3, 1}, {3, 0}, {5, 1}, {5, 0}}) {
+        if (forks.when(size == usual_size && dx == usual_dx && dy == 1 - usual_dx)) {
+            size = usual_size;
+            dx = usual_dx;
+            dy = 1 - usual_dx;
+        }
+    }
     size = checked(size, dx + dy > 0, "sobel: dx and dy are both 0; give one, as in sobel(dx=1, dy=0)");
     size = checked(size, size != -1 || dx + dy == 1,
                    "sobel: dx is {} and dy is {}, but Scharr's kernel (size -1) is a first derivative",
                    {dx, dy});
     size = checked(size, max(dx, dy) < max(size, 3),
                    "sobel: a derivative of order {} needs a size above it, not {}", {max(dx, dy), size});
-    const SeparableFilter filter = sobel_filter(input.type(), dx, dy, size);
+    const SeparableFilter filter = sobel_filter(sobel_type(input.type(), size, forks), dx, dy, size);
     const Func extended =
         extend(input, Border::of(args), filter.along_x.radius, filter.along_y.radius, "sobel_border");
     return input.with(separable(extended, filter, "sobel"));

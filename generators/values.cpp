@@ -1,6 +1,7 @@
 #include "generators/values.h"
 
 #include "generators/error.h"
+#include "runtime/names.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -93,8 +94,9 @@ Expr shift_rounding_up(const Expr &value, int bits) {
 Expr shift_rounding_to_even(const Expr &value, const Expr &bits) {
     const Expr one = Internal::make_one(value.type());
     const Expr count = cast(UInt(value.type().bits()), bits);
-    const Expr rounded = (value + (((one << count) >> 1) - one) + ((value >> count) & one)) >> count;
-    return choose(bits == 0, value, rounded);
+    const Expr half = (one << count) >> 1;
+    const Expr any = min(half, one);
+    return fixed(bits) == 0 ? value : (value + (half - any) + ((value >> count) & any)) >> count;
 }
 
 Expr exceeds(const Expr &sample, const Expr &level) {
@@ -104,6 +106,26 @@ Expr exceeds(const Expr &sample, const Expr &level) {
     }
     const Expr whole = floor(cast<double>(level));
     return sample > saturate(type, whole) || whole < Expr(Range::of(type).min);
+}
+
+Type at_most_16_bits(const char *op, const Image &input) {
+    const Type type = input.type();
+    if (type != Float(32) && type.bits() > 16) {
+        throw UsageError(fmt::format("{}: the input is {}; cast it to u8, u16, i16 or f32", op, name_of(type)));
+    }
+    return type;
+}
+
+Type halide_type(tw_type type) {
+    const int bits = 8 * tw_type_size(type);
+    switch (type_name(type)[0]) {
+    case 'u':
+        return UInt(bits);
+    case 'i':
+        return Int(bits);
+    default:
+        return Float(bits);
+    }
 }
 
 std::string name_of(Type type) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "generators/image.h"
+#include "runtime/abi.h"
 
 #include <optional>
 
@@ -42,6 +43,12 @@ Expr shift_rounding_to_even(const Expr &value, const Expr &bits);
 
 /// Whether `sample` is above the real number `level`, compared in the sample's own type.
 Expr exceeds(const Expr &sample, const Expr &level);
+
+/// The input's type. Throws UsageError if it is an integer of more than 16 bits, whose sums could overflow.
+Type at_most_16_bits(const char *op, const Image &input);
+
+/// Halide's name for a type of runtime/abi.h.
+Type halide_type(tw_type type);
 
 /// "u8", "f32" and so on.
 std::string name_of(Type type);

@@ -1,2 +1,2 @@
-add_library(tilewright_reference STATIC canny.cpp image.cpp linear.cpp pointwise.cpp)
+add_library(tilewright_reference STATIC canny.cpp image.cpp linear.cpp neighbourhoods.cpp pointwise.cpp scores.cpp)
 target_link_libraries(tilewright_reference PUBLIC tilewright_base)

@@ -17,13 +17,13 @@ Image filter(const Image &input, const Weights &along_x, const Weights &along_y,
     const int radius_y = static_cast<int>(along_y.size()) / 2;
     Image rows(TW_F64, input.width, input.height + (2 * radius_y), input.channels);
     rows.each([&](int x, int y, int c) {
-        for (int i = -radius_x; i <= radius_x; ++i) {
+        for (int i = -radius_x; i < std::ssize(along_x) - radius_x; ++i) {
             rows(x, y, c) += along_x[i + radius_x] * input.at(x + i, y - radius_y, c, border, border_value);
         }
     });
     Image output(input.type, input.width, input.height, input.channels);
     output.each([&](int x, int y, int c) {
-        for (int i = 0; i <= 2 * radius_y; ++i) {
+        for (int i = 0; i < std::ssize(along_y); ++i) {
             output(x, y, c) += along_y[i] * rows(x, y + i, c);
         }
     });
@@ -86,6 +86,15 @@ Weights sobel_weights(int size, int order) {
     return weights;
 }
 
+Image rounded_up(Image image) {
+    for (double &sample : image.samples) {
+        sample = image.is_float() ? sample : std::floor(sample + 0.5);
+    }
+    return image;
+}
+
+const Weights pyramid_weights{1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16}; // NOLINT(bugprone-throwing-static-initialization)
+
 } // namespace
 
 Image run(const Gaussian &op, const Image &input) {
@@ -111,16 +120,52 @@ Image run(const Sobel &op, const Image &input) {
     const Weights along_y = sobel_weights(op.size, op.dy);
     Image output = filter(input, along_x, along_y, op.border, op.border_value);
     if (!input.is_float()) {
-        double peak = 0;
-        for (const double a : along_x) {
-            for (const double b : along_y) {
-                peak += std::max(a * b * lowest(input.type), a * b * highest(input.type));
-            }
-        }
-        const tw_type wide = peak <= highest(TW_I32) ? TW_I32 : TW_F32;
-        output.type = peak <= highest(TW_I16) ? TW_I16 : wide;
+        const double peak = std::pow(4, op.size - 1) / 2 * (highest(input.type) - lowest(input.type));
+        const tw_type wide = peak <= highest(TW_I32) && tw_type_size(input.type) < 4 ? TW_I32 : TW_F32;
+        output.type = peak <= highest(TW_I16) && tw_type_size(input.type) == 1 ? TW_I16 : wide;
     }
     return output;
+}
+
+Image run(const Box &op, const Image &input) {
+    const Weights ones(op.size, 1);
+    const double area = op.size * op.size;
+    Image output = filter(input, ones, ones, op.border, op.border_value);
+    for (double &sample : output.samples) {
+        if (input.type == TW_U8 && op.size <= 16 && op.size % 2 == 0) {
+            // OpenCV's fixed point sends ties upwards, and with a power of two the value just below a tie too.
+            sample = std::floor((sample + (area / 2) + (256 % static_cast<int>(area) == 0 ? 1 : 0)) / area);
+        } else {
+            sample = input.is_float() ? sample / area : std::nearbyint(sample / area);
+        }
+    }
+    return output;
+}
+
+Image run(const Convolve &op, const Image &input) {
+    const Image kernel(op.kernel);
+    Image output = input;
+    input.each([&](int x, int y, int c) {
+        double sum = 0;
+        kernel.each([&](int i, int j, int) {
+            sum += kernel(i, j) * input.at(x + i - (kernel.width / 2), y + j - (kernel.height / 2), c, op.border, op.border_value);
+        });
+        output(x, y, c) = input.is_float() ? sum : nearest(input.type, sum);
+    });
+    return output;
+}
+
+Image run(const PyrDown & /*op*/, const Image &input) {
+    const Image blurred = filter(input, pyramid_weights, pyramid_weights, TW_REFLECT101, 0);
+    Image output(input.type, (input.width + 1) / 2, (input.height + 1) / 2, input.channels);
+    output.each([&](int x, int y, int c) { output(x, y, c) = blurred(2 * x, 2 * y, c); });
+    return rounded_up(output);
+}
+
+Image run(const PyrUp & /*op*/, const Image &input) {
+    Image spread(input.type, 2 * input.width, 2 * input.height, input.channels);
+    input.each([&](int x, int y, int c) { spread(2 * x, 2 * y, c) = 4 * input(x, y, c); });
+    return rounded_up(filter(spread, pyramid_weights, pyramid_weights, TW_REFLECT101, 0));
 }
 
 } // namespace tilewright::reference

@@ -1,24 +1,19 @@
 // Each operator's OpenCV counterpart. It is a header, because tests and benchmarks may use different OpenCVs.
 #pragma once
 
-#include "runtime/ops/all.h"
-
-#include <algorithm>
 #include <opencv2/imgproc.hpp>
+#include <tilewright/opencv.hpp>
 
 namespace tilewright::opencv {
 
-/// Indexed by tw_type. OpenCV 4 has no u32.
-inline constexpr std::array depths{-1, CV_8U, CV_8S, CV_16U, CV_16S, -1, CV_32S, CV_32F, CV_64F};
 /// Indexed by tw_border.
 inline constexpr std::array borders{cv::BORDER_REFLECT_101, cv::BORDER_REPLICATE, cv::BORDER_REFLECT,
                                     cv::BORDER_WRAP, cv::BORDER_CONSTANT};
 
-inline tw_view view_of(const cv::Mat &mat) {
-    const auto type = static_cast<tw_type>(std::ranges::find(depths, mat.depth()) - depths.begin());
-    tw_view view = tw_image(mat.data, type, mat.cols, mat.rows, mat.channels());
-    view.row_stride = static_cast<std::int64_t>(mat.step[0]);
-    return view;
+/// The same samples, of a view whose pixels are interleaved.
+inline cv::Mat mat_of(const tw_view &view) {
+    return {view.height, view.width, CV_MAKETYPE(opencv_depths[view.type], view.channels), view.data,
+            static_cast<std::size_t>(view.row_stride)};
 }
 
 /// Runs filter(input, output, border). OpenCV's filters know no wrap and no constant but 0, so those are
@@ -37,11 +32,11 @@ void with_border(const Op &op, int reach, const cv::Mat &input, cv::Mat &output,
     filtered(cv::Rect(reach, reach, input.cols, input.rows)).copyTo(output);
 }
 
-inline void run(const Gray & /*op*/, const cv::Mat &input, cv::Mat &output) {
+inline void run(const Gray &op, const cv::Mat &input, cv::Mat &output) {
     if (input.channels() < 3) {
         cv::extractChannel(input, output, 0);
     } else {
-        cv::cvtColor(input, output, cv::COLOR_RGB2GRAY);
+        cv::cvtColor(input, output, op.bgr ? cv::COLOR_BGR2GRAY : cv::COLOR_RGB2GRAY);
     }
 }
 
@@ -66,6 +61,46 @@ inline void run(const Canny &op, const cv::Mat &input, cv::Mat &output) {
 
 inline void run(const Threshold &op, const cv::Mat &input, cv::Mat &output) {
     cv::threshold(input, output, op.value, op.max, cv::THRESH_BINARY);
+}
+
+inline void run(const Box &op, const cv::Mat &input, cv::Mat &output) {
+    with_border(op, op.size, input, output, [&](const cv::Mat &from, cv::Mat &to, int border) {
+        cv::blur(from, to, {op.size, op.size}, {-1, -1}, border);
+    });
+}
+
+inline void run(const Convolve &op, const cv::Mat &input, cv::Mat &output) {
+    with_border(op, std::max(op.kernel.width, op.kernel.height), input, output, [&](const cv::Mat &from, cv::Mat &to, int border) {
+        cv::filter2D(from, to, -1, mat_of(op.kernel), {-1, -1}, 0, border);
+    });
+}
+
+inline void run(const Median &op, const cv::Mat &input, cv::Mat &output) {
+    cv::medianBlur(input, output, op.size);
+}
+
+template <Morph Kind>
+void run(const Morphology<Kind> &op, const cv::Mat &input, cv::Mat &output) {
+    constexpr std::array kinds{cv::MORPH_ERODE, cv::MORPH_DILATE, cv::MORPH_OPEN, cv::MORPH_CLOSE};
+    constexpr std::array shapes{cv::MORPH_RECT, cv::MORPH_CROSS, cv::MORPH_ELLIPSE};
+    cv::morphologyEx(input, output, kinds[static_cast<std::size_t>(Kind)],
+                     cv::getStructuringElement(shapes[op.shape], {op.size, op.size}), {-1, -1}, op.iterations);
+}
+
+inline void run(const Harris &op, const cv::Mat &input, cv::Mat &output) {
+    cv::cornerHarris(input, output, op.block, op.aperture, op.k, borders[op.border]);
+}
+
+inline void run(const MatchTemplate &op, const cv::Mat &input, cv::Mat &output) {
+    cv::matchTemplate(input, mat_of(op.pattern), output, op.method);
+}
+
+inline void run(const PyrDown & /*op*/, const cv::Mat &input, cv::Mat &output) {
+    cv::pyrDown(input, output);
+}
+
+inline void run(const PyrUp & /*op*/, const cv::Mat &input, cv::Mat &output) {
+    cv::pyrUp(input, output);
 }
 
 } // namespace tilewright::opencv

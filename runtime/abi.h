@@ -16,7 +16,7 @@ typedef enum tw_status {
 } tw_status;
 
 /** The type of one sample. */
-typedef enum tw_type { TW_U8 = 1, TW_I8, TW_U16, TW_I16, TW_U32, TW_I32, TW_F32, TW_F64 } tw_type;
+typedef enum tw_type { TW_NO_TYPE = 0, TW_U8, TW_I8, TW_U16, TW_I16, TW_U32, TW_I32, TW_F32, TW_F64 } tw_type;
 
 /** Where a call runs. TW_CPU is the best instruction set that the processor has. */
 typedef enum tw_target { TW_CPU = 0, TW_BASELINE, TW_AVX2, TW_AVX512, TW_CUDA, TW_SPU } tw_target;
@@ -32,6 +32,12 @@ typedef enum tw_border {
     TW_WRAP,           /**< cd|abcd|ab */
     TW_CONSTANT        /**< vv|abcd|vv, where v is `border_value` */
 } tw_border;
+
+/** The structuring element of erosion and dilation. */
+typedef enum tw_element { TW_RECT = 0, TW_CROSS, TW_ELLIPSE } tw_element;
+
+/** The score of template matching, numbered as in OpenCV. */
+typedef enum tw_method { TW_SQDIFF = 0, TW_SQDIFF_NORMED, TW_CCORR, TW_CCORR_NORMED, TW_CCOEFF, TW_CCOEFF_NORMED } tw_method;
 
 /**
  * A rectangle of an image, in memory that the caller owns. Zero is the default of every field after
@@ -104,8 +110,9 @@ static inline int32_t tw_type_size(tw_type type) {
         return 4;
     case TW_F64:
         return 8;
+    default:
+        return 0;
     }
-    return 0;
 }
 
 /* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */

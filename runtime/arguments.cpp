@@ -9,8 +9,14 @@
 namespace tilewright::runtime {
 namespace {
 
-bool takes(const ImageSpec &spec, const tw_view &view) {
-    return spec.type == view.type && (spec.channels == 0 || spec.channels == view.channels);
+int inputs_taken(const Program &program, int variant, tw_view *const *views) {
+    const auto specs = program.image_specs(variant);
+    int taken = 0;
+    while (taken < program.inputs && specs[taken].type == views[taken]->type &&
+           (specs[taken].channels == 0 || specs[taken].channels == views[taken]->channels)) {
+        ++taken;
+    }
+    return taken;
 }
 
 } // namespace
@@ -43,29 +49,27 @@ tw_status choose_target(Call &call, const Program &program) {
     return TW_OK;
 }
 
-tw_status choose_variant(Call &call, const Program &program, tw_view *const *views, int &variant) {
-    // The error speaks of the variant that took the most inputs; later variants are the more general.
+bool takes_formats(const Program &program, int variant, tw_view *const *views) {
+    return inputs_taken(program, variant, views) == program.inputs;
+}
+
+tw_status refuse_formats(Call &call, const Program &program, tw_view *const *views) {
+    // The error speaks of the variant that comes closest; later variants are the more general.
+    const auto closeness = [&](int variant) {
+        const int taken = inputs_taken(program, variant, views);
+        const int next = std::min(taken, program.inputs - 1);
+        return (2 * next) + (program.image_specs(variant)[next].type == views[next]->type ? 1 : 0);
+    };
     int closest = 0;
-    int most_taken = 0;
-    for (variant = 0; variant < program.variants; ++variant) {
-        const auto specs = program.image_specs(variant);
-        int taken = 0;
-        while (taken < program.inputs && takes(specs[taken], *views[taken])) {
-            ++taken;
-        }
-        if (taken == program.inputs) {
-            return TW_OK;
-        }
-        if (taken >= most_taken) {
-            most_taken = taken;
-            closest = variant;
-        }
+    for (int variant = 0; variant < program.variants; ++variant) {
+        closest = closeness(variant) >= closeness(closest) ? variant : closest;
     }
+    const int most_taken = closeness(closest) / 2;
     const ImageSpec &spec = program.image_specs(closest)[most_taken];
     const tw_view &view = *views[most_taken];
     if (view.type != spec.type) {
         return call.fail(TW_BAD_ARGUMENT,
-                         "%s is %s, but this library takes %s; convert it, or compile for its type",
+                         "%s is %s, which this code does not take; convert it to %s, or compile a pipeline for it",
                          spec.name.data(), type_name(view.type), type_name(spec.type));
     }
     return call.fail(TW_BAD_ARGUMENT,
@@ -85,8 +89,8 @@ tw_status read_rectangle(Call &call, const ImageSpec &spec, const tw_view &view,
                          "; each side must be from 1 to %d",
                          name, view.width, view.height, buffer.image[0], buffer.image[1], max_extent);
     }
-    if (view.channels < 1 || view.channels > max_channels) {
-        return call.fail(TW_BAD_ARGUMENT, "%s has %d channels; it must have from 1 to %d", name,
+    if (view.channels < 1 || view.channels > max_channels || buffer.image[0] * view.channels > 4L * max_extent) {
+        return call.fail(TW_BAD_ARGUMENT, "%s has %d channels; it must have from 1 to %d, and up to 2^30 samples in a row", name,
                          view.channels, max_channels);
     }
     for (int d = 0; d < max_dimensions; ++d) {

@@ -8,8 +8,10 @@ namespace tilewright::runtime {
 /// Sets `call.target` to the instruction set that will run.
 tw_status choose_target(Call &call, const Program &program);
 
-/// Finds the first variant that takes the formats of the inputs.
-tw_status choose_variant(Call &call, const Program &program, tw_view *const *views, int &variant);
+bool takes_formats(const Program &program, int variant, tw_view *const *views);
+
+/// For inputs whose formats no variant takes.
+tw_status refuse_formats(Call &call, const Program &program, tw_view *const *views);
 
 /// Checks the view's rectangle, and sets the coordinates of `buffer` from it.
 tw_status read_rectangle(Call &call, const ImageSpec &spec, const tw_view &view, Buffer &buffer);

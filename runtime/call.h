@@ -11,7 +11,9 @@ namespace tilewright::runtime {
 
 struct Call {
     Call(tw_context &settings, const char *program_name)
-        : context(settings), name(program_name), scratch(settings.scratch, settings.scratch_size) {}
+        : context(settings), name(program_name), scratch(settings.scratch, settings.scratch_size) {
+        context.error[0] = '\0';
+    }
 
     /// Keeps the first message of the call, from any thread, and returns `status`.
     [[gnu::format(printf, 3, 4)]] tw_status fail(tw_status status, const char *format, ...);

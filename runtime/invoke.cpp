@@ -29,9 +29,7 @@ public:
                                   program_.image_specs(0)[i].name.data());
             }
         }
-        TW_TRY(choose_variant(call_, program_, views_, variant_));
-        specs_ = program_.image_specs(variant_);
-        TW_TRY(find_geometry(request));
+        TW_TRY(choose_variant(request));
         if (request == Request::shape) {
             report_shapes();
             return TW_OK;
@@ -56,7 +54,25 @@ private:
         return dispatcher_(&call_, (variant_ * routines_per_variant) + routine, scalars_, buffers_.data());
     }
 
-    tw_status find_geometry(Request request) {
+    /// The first that takes the formats, the scalars and the sizes. This also finds its geometry.
+    tw_status choose_variant(Request request) {
+        for (variant_ = 0; variant_ < program_.variants; ++variant_) {
+            if (!takes_formats(program_, variant_, views_)) {
+                continue;
+            }
+            const bool first = specs_.empty();
+            specs_ = program_.image_specs(variant_);
+            if (first) {
+                TW_TRY(read_rectangles(request));
+            }
+            if (const int status = call_routine(geometry_routine); status != other_variant) {
+                return static_cast<tw_status>(status);
+            }
+        }
+        return refuse_formats(call_, program_, views_);
+    }
+
+    tw_status read_rectangles(Request request) {
         for (int i = 0; i < program_.images(); ++i) {
             tw_view view = *views_[i];
             if (request == Request::shape && i >= program_.inputs) {
@@ -69,7 +85,7 @@ private:
             }
             TW_TRY(read_rectangle(call_, specs_[i], view, buffers_[i]));
         }
-        return static_cast<tw_status>(call_routine(geometry_routine));
+        return TW_OK;
     }
 
     void report_shapes() {
@@ -191,7 +207,6 @@ tw_status tw_rt1_invoke(tw_context *context, Request request, const Program *pro
         tw_context defaults{};
         return tw_rt1_invoke(&defaults, request, program, dispatcher, views, scalars);
     }
-    context->error[0] = '\0';
     Call call(*context, program->name.data());
     const tw_status status = Invocation(call, *program, dispatcher, views, scalars).serve(request);
     context->scratch_needed = call.scratch_needed();

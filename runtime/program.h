@@ -28,6 +28,12 @@ struct Buffer {
     Coordinates stride;                 ///< In samples.
     Coordinates image;                  ///< The size of the whole image.
     Coordinates needed_min, needed_max; ///< For an input: the window that the outputs need.
+
+    /// Counted from the buffer's first point.
+    template <typename T>
+    [[nodiscard]] T *row(std::int64_t y, std::int64_t channel = 0) const {
+        return static_cast<T *>(data) + (y * stride[1]) + (channel * stride[2]);
+    }
 };
 
 struct ImageSpec {
@@ -39,7 +45,7 @@ struct ImageSpec {
 };
 
 /// The head of a description, which goes on with the ImageSpecs of each variant's inputs and outputs.
-/// A variant is the pipeline compiled for one set of image formats.
+/// A variant is the pipeline compiled for one set of image formats, and perhaps for some of its parameters' values.
 struct Program {
     Name name;
     std::int32_t inputs, outputs, variants;
@@ -56,6 +62,8 @@ struct Program {
 /// A variant's routines: one that gives its geometry, and a kernel for each tw_target.
 /// Geometry checks requirements, and sets `image` for the outputs and `needed_*` for the inputs.
 inline constexpr int geometry_routine = 0;
+/// What geometry returns for scalars or sizes that a later variant is meant for.
+inline constexpr int other_variant = -1;
 inline constexpr int routines_per_variant = 8;
 
 /// Runs routine number `variant * routines_per_variant + routine`, and returns a tw_status.

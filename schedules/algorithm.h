@@ -32,6 +32,8 @@ struct Algorithm {
     std::vector<Input> inputs;
     std::vector<Scalar> scalars;
     std::vector<Output> outputs;
+    /// The scalars and sizes for which this variant of a pipeline is meant.
+    Expr guard = Halide::Internal::const_true();
 };
 
 /// Whether generated code keeps the channels of a pixel together, given their fixed count or 0.

@@ -22,7 +22,11 @@ Estimates::Estimates(const Graph &graph, int width, int height) {
         const std::array sides{width, height, stage.channels != 0 ? stage.channels : open_channels};
         for (int d = 0; d < runtime::max_dimensions; ++d) {
             const bool follows = stage.kind == Stage::Kind::output && stage.size[d].defined();
-            const Expr side = follows ? fold(stage.size[d]) : Expr(sides[d]);
+            Expr side = follows ? fold(stage.size[d]) : Expr(sides[d]);
+            if (stage.kind == Stage::Kind::input && d < graph.inputs[stage.image].dimensions()) {
+                const Expr declared = graph.inputs[stage.image].extent_constraint_estimate(d);
+                side = declared.defined() ? declared : side;
+            }
             values_[fmt::format("{}.min.{}", stage.name, d)] = 0;
             values_[fmt::format("{}.extent.{}", stage.name, d)] = side;
             values_[fmt::format("{}.image.{}", stage.name, d)] = side;
@@ -34,7 +38,8 @@ Estimates::Estimates(const Graph &graph, int width, int height) {
         }
     }
     for (const auto &[name, value] : graph.uniforms) {
-        values_[name] = fold(value);
+        const Expr folded = fold(value);
+        values_[name] = is_const(folded) ? folded : cast(value.type(), open_scalar);
     }
     for (const Stage &stage : graph.stages) {
         if (stage.kind == Stage::Kind::output) {
@@ -54,19 +59,19 @@ double Estimates::operator()(const Expr &e) const {
     return fixed_or(fold(e), HUGE_VAL);
 }
 
-Box Estimates::operator()(const Box &box) const {
+Bounds Estimates::operator()(const Bounds &box) const {
     const auto bound = [&](const Expr &e, int unknown) {
         const double value = (*this)(e);
         return Expr(std::abs(value) <= runtime::max_extent ? static_cast<int>(value) : unknown);
     };
-    Box result;
+    Bounds result;
     for (const Interval &range : box.bounds) {
         result.push_back({bound(range.min, 0), bound(range.max, default_side - 1)});
     }
     return result;
 }
 
-double Estimates::points(const Box &box) const {
+double Estimates::points(const Bounds &box) const {
     double count = 1;
     for (const Interval &range : (*this)(box).bounds) {
         count *= std::max((*this)(extent(range)), 1.0);
@@ -74,8 +79,8 @@ double Estimates::points(const Box &box) const {
     return count;
 }
 
-double Estimates::evaluations(const Definition &definition, const Box &box) const {
-    Box loops;
+double Estimates::evaluations(const Definition &definition, const Bounds &box) const {
+    Bounds loops;
     for (int d = 0; d < std::ssize(box); ++d) {
         if (definition.is_pure_in(d)) {
             loops.push_back(box[d]);
@@ -89,7 +94,7 @@ double Estimates::evaluations(const Definition &definition, const Box &box) cons
 
 Regions Estimates::regions(const Graph &graph, const std::vector<const Stage *> &stages, Boxes needs) const {
     return infer_regions(graph, stages, std::move(needs),
-                         [&](const Stage &, const Box &box) { return (*this)(box); });
+                         [&](const Stage &, const Bounds &box) { return (*this)(box); });
 }
 
 Regions Estimates::regions_of_call(const Graph &graph) const {

@@ -9,17 +9,17 @@ class Estimates {
 public:
     static constexpr int default_side = 2048;
 
-    /// For inputs of the given size. A scalar has its Halide estimate, or else a small odd value.
+    /// For inputs of the given size. Halide estimates come first, and a scalar with none is small and odd.
     explicit Estimates(const Graph &graph, int width = default_side, int height = default_side);
 
     /// Infinite if it depends on more than the call's arguments.
     [[nodiscard]] double operator()(const Expr &e) const;
     /// The same box, in constants.
-    [[nodiscard]] Box operator()(const Box &box) const;
-    [[nodiscard]] double points(const Box &box) const;
+    [[nodiscard]] Bounds operator()(const Bounds &box) const;
+    [[nodiscard]] double points(const Bounds &box) const;
 
     /// How often a definition is evaluated over `box`.
-    [[nodiscard]] double evaluations(const Definition &definition, const Box &box) const;
+    [[nodiscard]] double evaluations(const Definition &definition, const Bounds &box) const;
 
     /// infer_regions, in constants.
     [[nodiscard]] Regions regions(const Graph &graph, const std::vector<const Stage *> &stages,

@@ -7,7 +7,7 @@
 
 namespace tilewright {
 
-using Halide::Internal::Box;
+using Bounds = Halide::Internal::Box;
 using Halide::Internal::Interval;
 
 /// The variable for dimension `d` in every definition. Dimension 0 is x, 1 is y and 2 is the channel.
@@ -46,7 +46,9 @@ struct Stage {
 
     int image = -1;        ///< Input and output: the place among the call's images.
     int channels = 0;      ///< Input and output: their fixed count, or 0.
-    ir::Exprs size;        ///< Output: its whole image, where defined. Irregular: what it computes.
+    ir::Exprs size;        ///< Output: its whole image, where defined. Irregular: what it computes, if it is always whole.
+    /// An open count of channels that stay interleaved, with a stride known only at run time.
+    Expr shared_channels;
     Halide::Buffer<> data; ///< Constant.
 
     std::string function; ///< Irregular: see generators/irregular.h.
@@ -70,7 +72,9 @@ struct Graph {
     std::vector<Halide::Parameter> scalars;
     /// Values that depend on the scalars alone and are computed once. Later ones may use earlier ones.
     ir::Bindings uniforms;
+    Expr guard; ///< As in Algorithm.
     std::vector<Requirement> requirements;
+    std::vector<Halide::Parameter> inputs;
     Halide::Internal::FuncValueBounds value_bounds; ///< Of the stages whose values serve as coordinates.
 
     [[nodiscard]] const Stage &operator[](const std::string &name) const;

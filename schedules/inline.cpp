@@ -133,7 +133,7 @@ std::vector<std::string> inline_stages(Graph &graph, const Placements &placement
             gone.insert(stage->name);
             continue;
         }
-        const Box needed = estimates(uses.needs[stage->name]);
+        const Bounds needed = estimates(uses.needs[stage->name]);
         const auto choice = placements.find(stage->name);
         if (stage->kind == Stage::Kind::computed && stage->definitions.size() == 1 && !uses.by_irregular &&
             (choice != placements.end() ? choice->second == Placement::inlined

@@ -145,7 +145,7 @@ Interior find_interior(const std::vector<Definition> &definitions, int dimension
 std::vector<Definition> split_at_likely_choice(const Definition &definition) {
     const auto *first = definition.values[0].as<Select>();
     if (first == nullptr || !is_likely(first->true_value) || !is_const_one(definition.predicate) ||
-        Contains([](const Expr &node) { return as_read(node) != nullptr; })(first->condition)) {
+        reads_any_stage(first->condition)) {
         return {definition};
     }
     std::vector sides{definition, definition};

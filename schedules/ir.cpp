@@ -121,6 +121,33 @@ Expr tidy_offsets(const Expr &e) {
     });
 }
 
+Expr tidy_coordinates(const Expr &e) {
+    std::map<Expr, Expr, IRGraphDeepCompare> known;
+    return rewrite(e, [&](const Expr &node) {
+        const Call *call = as_read(node);
+        if (call == nullptr) {
+            return node;
+        }
+        Exprs at = call->args;
+        for (Expr &coordinate : at) {
+            const auto [entry, is_new] = known.try_emplace(coordinate);
+            if (is_new) {
+                entry->second = reads_any_stage(coordinate) ? coordinate : tidy(coordinate);
+            }
+            coordinate = entry->second;
+        }
+        return read(call->type, call->name, at, call->value_index);
+    });
+}
+
+bool reads_stage(const Expr &e, const std::string &stage) {
+    return Contains([&](const Expr &node) { return as_read(node) != nullptr && as_read(node)->name == stage; })(e);
+}
+
+bool reads_any_stage(const Expr &e) {
+    return Contains([](const Expr &node) { return as_read(node) != nullptr; })(e);
+}
+
 const Call *as_read(const Expr &e) {
     const auto *call = e.as<Call>();
     return call != nullptr && call->call_type == Call::Halide ? call : nullptr;

@@ -48,6 +48,11 @@ Expr tidy(const Expr &e);
 /// Only turns (v + 1) - 3 into v + -2 and the like, so that equal coordinates look equal.
 Expr tidy_offsets(const Expr &e);
 
+/// Simplifies the coordinates of each read.
+Expr tidy_coordinates(const Expr &e);
+
+bool reads_stage(const Expr &e, const std::string &stage);
+bool reads_any_stage(const Expr &e);
 /// The node, if it reads a stage.
 const Call *as_read(const Expr &e);
 Expr read(Type type, const std::string &stage, const Exprs &at, int value = 0);

@@ -2,6 +2,7 @@
 
 #include "schedules/estimates.h"
 #include "schedules/inline.h"
+#include "schedules/patterns.h"
 
 namespace tilewright {
 namespace {
@@ -17,7 +18,7 @@ constexpr double max_redundancy = 1.75;
 /// Past this, a group's rows no longer fit in a core's own cache.
 constexpr std::size_t max_group_stages = 32;
 
-Box probe_tile(Box box, int probe) {
+Bounds probe_tile(Bounds box, int probe) {
     for (const auto &[d, parts] : {std::pair{0, probe_columns}, {1, probe_rows}}) {
         const Expr size = (extent(box[d]) + parts - 1) / parts;
         const Expr first = box[d].min + ((extent(box[d]) - size) * probe / (probes - 1));
@@ -147,6 +148,7 @@ std::vector<const Stage *> Plan::stages_of(const Group &group) const {
 Plan make_plan(Graph graph, const Placements &placements) {
     Plan plan{.graph = std::move(graph), .groups = {}, .inlined = {}};
     plan.inlined = inline_stages(plan.graph, placements);
+    share_open_channels(plan.graph);
     plan.groups = Grouper(plan.graph, placements).run();
 
     std::set<std::string> read_later;

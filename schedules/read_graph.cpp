@@ -46,6 +46,7 @@ public:
         }
         int image = 0;
         for (const auto &[buffer, channels] : algorithm.inputs) {
+            graph_.inputs.push_back(buffer);
             Stage input;
             input.name = images_[buffer.name()] = buffer.name();
             unique(input.name);
@@ -59,6 +60,7 @@ public:
         for (const auto &output : algorithm.outputs) {
             add_output(output, image++);
         }
+        graph_.guard = common_subexpression_elimination(prepare(algorithm.guard));
     }
 
     Graph take() { return std::move(graph_); }
@@ -94,6 +96,14 @@ private:
             at.push_back(axis(d));
         }
         return at;
+    }
+
+    static std::map<std::string, Expr> axis_names(const Function &function) {
+        std::map<std::string, Expr> renamed;
+        for (int d = 0; d < function.dimensions(); ++d) {
+            renamed[function.args()[d]] = axis(d);
+        }
+        return renamed;
     }
 
     std::string add(const Function &function) {
@@ -133,16 +143,14 @@ private:
     void read_irregular(const Function &function, Stage &stage) {
         if (!function.extern_definition_proxy_expr().defined()) {
             throw UsageError(
-                fmt::format("{} is an extern stage; declare it with tilewright::irregular, which "
+                fmt::format("{} is an extern stage; declare it with tilewright::Irregular, which "
                             "tells what it reads",
                             stage.name));
         }
         stage.kind = Stage::Kind::irregular;
         stage.function = function.extern_function_name();
-        stage.definitions = {{axes(stage.dimensions),
-                              unbundle(prepare(function.extern_definition_proxy_expr())),
-                              const_true(),
-                              {}}};
+        const Expr proxy = replace(function.extern_definition_proxy_expr(), axis_names(function));
+        stage.definitions = {{axes(stage.dimensions), unbundle(prepare(proxy)), const_true(), {}}};
         for (const ExternFuncArgument &argument : function.extern_arguments()) {
             if (argument.is_func()) {
                 stage.sources.push_back(add(Function(argument.func)));
@@ -153,15 +161,12 @@ private:
         for (const Bound &bound : function.schedule().bounds()) {
             stage.size.push_back(prepare(bound.extent));
         }
-        stage.size.resize(stage.dimensions, 1);
+        stage.size.resize(stage.size.empty() ? 0 : stage.dimensions, 1);
     }
 
     Definition read_definition(const Function &function, const Internal::Definition &source) {
         Definition definition{source.args(), source.values(), source.predicate(), source.schedule().rvars()};
-        std::map<std::string, Expr> renamed;
-        for (int d = 0; d < function.dimensions(); ++d) {
-            renamed[function.args()[d]] = axis(d);
-        }
+        std::map<std::string, Expr> renamed = axis_names(function);
         for (auto &[name, min, extent] : definition.reduction) {
             const std::string fresh = fmt::format("r.{}", reduction_variables_++);
             renamed[std::exchange(name, fresh)] = int_variable(fresh);
@@ -178,12 +183,14 @@ private:
     Expr prepare(const Expr &source) {
         Expr e = rewrite(share(source), [&](const Expr &node) { return convert(node); });
         e = share(strictify_float(common_subexpression_elimination(e)));
-        Contains has_float([](const Expr &node) { return node.type().is_float(); });
+        Contains is_opaque([](const Expr &node) {
+            return node.type().is_float() || (node.as<Call>() != nullptr && node.as<Call>()->is_extern());
+        });
         return replace(e, [&](const Expr &node) {
             const bool trivial = is_const(node) || node.as<Variable>() != nullptr ||
                                  node.type().is_handle() ||
                                  Call::as_intrinsic(node, {Call::bundle}) != nullptr;
-            return !trivial && has_float(node) && !varies_(node) ? uniform(node) : Expr();
+            return !trivial && is_opaque(node) && !varies_(node) ? uniform(node) : Expr();
         });
     }
 

@@ -26,7 +26,7 @@ Expr promises_only(const Expr &coordinate) {
 /// The bounds of coordinates within one definition.
 class Footprints {
 public:
-    Footprints(const Graph &graph, const Stage &stage, const Definition &definition, const Box &box)
+    Footprints(const Graph &graph, const Stage &stage, const Definition &definition, const Bounds &box)
         : graph_(graph), stage_(stage), predicate_(definition.predicate) {
         scope_.push(anything, Interval::everything());
         for (int d = 0; d < stage.dimensions; ++d) {
@@ -37,7 +37,7 @@ public:
         }
     }
 
-    void add(const std::string &source, const Exprs &at, Box &box) {
+    void add(const std::string &source, const Exprs &at, Bounds &box) {
         box.bounds.resize(at.size(), Interval::nothing());
         for (std::size_t d = 0; d < at.size(); ++d) {
             if (!seen_[{source, d}].insert(at[d]).second) {
@@ -56,12 +56,13 @@ public:
 
 private:
     Interval range_of(const Expr &coordinate) {
-        if (is_const_one(predicate_)) {
+        // A predicate on the data narrows nothing, which lets all lanes of a vector load.
+        if (is_const_one(predicate_) || reads_any_stage(predicate_)) {
             return bounds_of_expr_in_scope(coordinate, scope_, graph_.value_bounds);
         }
         const Stmt guarded = IfThenElse::make(common_subexpression_elimination(predicate_),
                                               Evaluate::make(read(Int(32), anything, {coordinate})));
-        const Box box = box_required(guarded, anything, scope_, graph_.value_bounds);
+        const Bounds box = box_required(guarded, anything, scope_, graph_.value_bounds);
         return box[0];
     }
 
@@ -74,10 +75,10 @@ private:
 
 } // namespace
 
-Region region_of(const Graph &graph, const Stage &stage, const Box &needed) {
-    Region region{.definitions = std::vector<Box>(stage.definitions.size()), .stored = needed};
+Region region_of(const Graph &graph, const Stage &stage, const Bounds &needed) {
+    Region region{.definitions = std::vector<Bounds>(stage.definitions.size()), .stored = needed};
     if (stage.kind == Stage::Kind::irregular) {
-        for (int d = 0; d < stage.dimensions; ++d) {
+        for (int d = 0; d < std::ssize(stage.size); ++d) {
             region.stored[d] = Interval(0, stage.size[d] - 1);
         }
     }
@@ -109,8 +110,8 @@ void add_needs(const Graph &graph, const Stage &stage, const Region &region, Box
     }
 }
 
-Box given_box(const Stage &stage) {
-    Box box;
+Bounds given_box(const Stage &stage) {
+    Bounds box;
     for (int d = 0; d < stage.dimensions; ++d) {
         if (stage.kind == Stage::Kind::constant) {
             const bool padding = d >= stage.data.dimensions();
@@ -128,7 +129,7 @@ Box given_box(const Stage &stage) {
 }
 
 Regions infer_regions(const Graph &graph, const std::vector<const Stage *> &stages, Boxes needs,
-                      const std::function<Box(const Stage &, const Box &)> &settle) {
+                      const std::function<Bounds(const Stage &, const Bounds &)> &settle) {
     Regions regions;
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
         if (const auto needed = needs.find((*stage)->name); needed != needs.end()) {
@@ -140,8 +141,8 @@ Regions infer_regions(const Graph &graph, const std::vector<const Stage *> &stag
     return regions;
 }
 
-Box name_box(Bindings &bindings, const std::string &prefix, const Box &box) {
-    Box named;
+Bounds name_box(Bindings &bindings, const std::string &prefix, const Bounds &box) {
+    Bounds named;
     for (std::size_t d = 0; d < box.size(); ++d) {
         const Expr first = name_it(bindings, fmt::format("{}.{}.first", prefix, d), simplify(box[d].min));
         named.push_back(
@@ -161,7 +162,7 @@ Boxes output_boxes(const Graph &graph) {
 }
 
 Regions regions_of_call(const Graph &graph, Bindings &bindings) {
-    return infer_regions(graph, graph.all(), output_boxes(graph), [&](const Stage &stage, const Box &box) {
+    return infer_regions(graph, graph.all(), output_boxes(graph), [&](const Stage &stage, const Bounds &box) {
         return name_box(bindings, stage.name + ".call", box);
     });
 }

@@ -60,7 +60,7 @@ Stmt receive_call(const Graph &graph, const Stmt &body) {
 }
 
 Stmt geometry(const Graph &graph) {
-    std::vector<Stmt> steps;
+    std::vector<Stmt> steps{AssertStmt::make(graph.guard, runtime::other_variant)};
     for (const auto &[condition, refusal] : graph.requirements) {
         steps.push_back(AssertStmt::make(condition, refusal));
     }
@@ -79,8 +79,8 @@ Stmt geometry(const Graph &graph) {
         if (!stage.is_given()) {
             continue;
         }
-        const Box given = given_box(stage);
-        Box needed = regions.contains(stage.name) ? regions.at(stage.name).stored : given;
+        const Bounds given = given_box(stage);
+        Bounds needed = regions.contains(stage.name) ? regions.at(stage.name).stored : given;
         if (stage.kind == Stage::Kind::constant) {
             const std::string message = fmt::format("the pipeline reads beyond the constant {}", stage.name);
             for (int d = 0; d < stage.dimensions; ++d) {

@@ -4,7 +4,8 @@ include(GoogleTest)
 add_library(tilewright_test_support STATIC support/buffer.cpp support/pipelines.cpp support/random.cpp support/shell.cpp)
 tilewright_use_halide(tilewright_test_support)
 target_compile_definitions(tilewright_test_support PUBLIC
-    TILEWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
+    TILEWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TILEWRIGHT_BINARY_DIR="${PROJECT_BINARY_DIR}"
+    TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
 target_link_libraries(tilewright_test_support PUBLIC tilewright_compiler tilewright_reference GTest::gmock_main)
 
 function(tilewright_add_tests target label)
@@ -22,8 +23,8 @@ tilewright_add_tests(tilewright_tests sanitize
 
 # Against OpenCV, and through the command line and a C compiler.
 tilewright_add_tests(tilewright_outside_tests outside
-    cli_test.cpp embedded_test.cpp library_test.cpp opencv_test.cpp pictures_test.cpp)
-target_link_libraries(tilewright_outside_tests PRIVATE tilewright_pictures cartoon)
+    cli_test.cpp embedded_test.cpp library_test.cpp opencv_test.cpp pictures_test.cpp prebuilt_test.cpp)
+target_link_libraries(tilewright_outside_tests PRIVATE tilewright_library tilewright_pictures cartoon)
 tilewright_use_opencv(tilewright_outside_tests "")
 add_dependencies(tilewright_outside_tests tilewright cartoon_ppm)
 

@@ -97,14 +97,58 @@ TEST_P(Cases, StridesMayPassFourGigabytes) {
     tw_view sparse = tw_image(memory.get(), TW_U16, 100, rows, 1);
     sparse.row_stride = stride;
     ramp.copy_to(sparse);
-    // A symmetric blur leaves a ramp as it is, and replicating its ends moves them by less than a half.
-    Pipeline blur({.text = "gaussian(size=3, border=replicate)"});
+    Pipeline median({.text = "median(size=3)"});
     const Buffer packed(tw_image(nullptr, TW_U16, 100, rows, 1));
-    blur.executable(ports_for(ramp), GetParam()).run({sparse, packed.view});
+    median.executable(ports_for(ramp), GetParam()).run({sparse, packed.view});
     EXPECT_TRUE(same(packed.image(), ramp));
     Pixels(TW_U16, 100, rows, 1).copy_to(sparse);
-    blur.executable(ports_for(ramp), GetParam()).run({packed.view, sparse});
+    median.executable(ports_for(ramp), GetParam()).run({packed.view, sparse});
     EXPECT_TRUE(same(Pixels(sparse), ramp));
+}
+
+TEST_P(Cases, MediansTakeAnyTypeAndChannels) {
+    for (const int channels : {1, 5}) {
+        const Pixels ramp = drawn(TW_U16, 7, 7, [](int x, int y) { return 1000 + (7 * y) + x; }, channels);
+        EXPECT_EQ(run_here("median(size=7)", ramp)(3, 3, channels - 1), 1024);
+    }
+}
+
+TEST_P(Cases, MediansLeaveOutMissingData) {
+    Pixels window(TW_F32, 3, 3, 1);
+    window.samples = {1, 2, 3, 4, NAN, NAN, 5, 6, 7};
+    EXPECT_EQ(run_here("median(size=3)", window)(1, 1), 4);
+}
+
+TEST_P(Cases, ARepeatedCrossIsADiamond) {
+    const auto diamond = [](int radius) {
+        return drawn(TW_U8, 21, 21, [=](int x, int y) { return std::abs(x - 10) + std::abs(y - 10) <= radius ? 255 : 0; });
+    };
+    ASSERT_EQ(std::ranges::count(diamond(5).samples, 255), 61);
+    EXPECT_TRUE(same(run_here("dilate(size=3, shape=cross, iterations=5)", diamond(0)), diamond(5)));
+}
+
+TEST_P(Cases, FlatTemplatesAndRegionsHaveFiniteScores) {
+    for (const auto &[type, side] : {std::pair{TW_U8, 4}, {TW_U8, 16}, {TW_U16, 16}, {TW_F32, 16}}) {
+        const Pixels noise = Random(6).image(type, 40, 40, 1);
+        const auto flat = [&, type = type](int size, double value) { return drawn(type, size, size, [=](int, int) { return reference::nearest(type, value); }); };
+        const auto scores = [&](const char *method, const Pixels &image, const Pixels &pattern) {
+            return run("match_template(t, $method)", image,
+                       {.target = GetParam(), .settings = {{"method", method}}, .further_inputs = {{"t", pattern}}}).samples;
+        };
+        const Pixels textured = drawn(type, side, side, [&](int x, int y) { return noise(x, y); });
+        EXPECT_THAT(scores("ccoeff_normed", noise, flat(side, 77.7)), testing::Each(0));
+        EXPECT_THAT(scores("ccoeff_normed", flat(40, 77.7), textured), testing::Each(0));
+        EXPECT_THAT(scores("ccorr_normed", flat(40, 0), textured), testing::Each(0));
+        EXPECT_THAT(scores("sqdiff_normed", noise, flat(side, 0)), testing::Each(1));
+        EXPECT_THAT(scores("ccoeff_normed", noise, textured), testing::Each(testing::AllOf(testing::Ge(-1), testing::Le(1))));
+    }
+}
+
+TEST_P(Cases, SquaredDifferencesAreExact) {
+    const Pixels image = drawn(TW_U8, 64, 64, [](int x, int y) { return x == 20 && y == 20 ? 244 : 245; });
+    const How how{.target = GetParam(), .further_inputs = {{"t", drawn(TW_U8, 16, 16, [](int, int) { return 245; })}}};
+    EXPECT_TRUE(same(run("match_template(t, sqdiff)", image, how),
+                     drawn(TW_F32, 49, 49, [](int x, int y) { return std::min(x, y) >= 5 && std::max(x, y) <= 20 ? 1 : 0; })));
 }
 
 TEST_P(Cases, AForkedChildIsRightAndEnds) {

@@ -1,6 +1,6 @@
 // Fusing, tiling, threads and knobs change no pixel.
 #include "compiler/program.h"
-#include "compiler/text/elaborate.h"
+#include "compiler/text/variants.h"
 #include "tests/support/draws.h"
 #include "tests/support/pipelines.h"
 #include "tests/support/schedules.h"
@@ -13,19 +13,17 @@ std::vector<std::string> random_chain(Random &random, tw_type type, bool stencil
     std::vector<std::string> stages;
     for (int i = random.between(2, 4); i > 0; --i) {
         std::vector<std::string> options;
-        std::apply(
-            [&]<typename... Op>(Op...) {
-                const auto add = [&](const auto &op) {
-                    if (!stencils_only || std::string_view(op.info.name) != "canny") {
-                        options.push_back(text_of(op));
-                    }
-                };
-                (add(drawn_op<Op>(random, type)), ...);
-            },
-            AllOperators{});
-        const std::string stage = random.pick(options);
-        // A threshold at an extreme would leave nothing for later stages to get wrong.
-        stages.push_back(stage.starts_with("threshold") ? text_of(drawn_op<Gaussian>(random, type)) : stage);
+        const auto add = [&](const auto &op) {
+            // A threshold leaves little for later stages to get wrong, and a template needs an image that it fits.
+            const std::string_view name = op.info.name;
+            if (name != "threshold" && name != "match_template" && !(stencils_only && name == "canny")) {
+                options.push_back(text_of(op));
+            }
+        };
+        std::apply([&]<typename... Op>(Op...) { (add(drawn_op<Op>(random, {type, 1})), ...); }, AllOperators{});
+        // The Fourier transform of a large kernel rounds floats differently in each tile.
+        std::erase_if(options, [&](const std::string &text) { return type == TW_F32 && text.size() > 1000; });
+        stages.push_back(random.pick(options));
         stages.emplace_back(type_name(type));
     }
     return stages;
@@ -111,17 +109,17 @@ TEST_P(Fusion, AnyTileEqualsTheWholeImage) {
 
 TEST_P(Fusion, AnyKnobsGiveTheSamePixels) {
     const std::string text = fmt::to_string(fmt::join(random_chain(random_, type_, false), " | "));
-    const Algorithm algorithm = text::elaborate(text::parse({.text = text}), ports_for(random_input()));
+    const auto variants = text::variants_for(text::parse({.text = text}), ports_for(random_input()));
     const How scheduled = how();
     const Executable executable(
-        compile_executable(algorithm, scheduled.target, random_schedule(random_, algorithm)));
+        compile_executable(variants, scheduled.target, random_schedule(random_, variants[0])));
     for (const auto &[width, height] : {std::pair{1, 1}, {1, 37}, {37, 1}, {7, 5}, {1007, 77}}) {
         const Pixels input = random_.image(type_, width, height, channels_);
         ASSERT_TRUE(same(run_all(executable, {input}, 1, {}, scheduled)[0], run(text, input))) << text;
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seed, Fusion, testing::Range(0U, 12U));
+INSTANTIATE_TEST_SUITE_P(Seed, Fusion, testing::Range(0U, 20U));
 
 TEST(Windows, AreNoLargerThanTheStencilsReach) {
     Pipeline pipeline({.text = "gaussian(size=5) | sobel(dx=1, border=wrap)"});
@@ -133,6 +131,19 @@ TEST(Windows, AreNoLargerThanTheStencilsReach) {
     EXPECT_THAT((std::array{window.x, window.y, window.width, window.height, window.image_width,
                             window.image_height}),
                 testing::ElementsAre(197, 297, 106, 56, 1000, 800));
+}
+
+TEST(Windows, ServeTemplateMatchingByEitherMethod) {
+    Random random(6);
+    const Pixels input = random.image(TW_U8, 230, 140, 1);
+    for (const int side : {5, 20}) {
+        Pipeline pipeline({.text = fmt::format("box | match_template({})", literal_of(random.image(TW_U8, side, side, 1)))});
+        const Executable &executable = pipeline.executable(ports_for(input), TW_CPU);
+        const std::vector<Pixels> whole = run_all(executable, {input}, 1);
+        for (int tile = 0; tile < 20 && !HasFailure(); ++tile) {
+            check_tile(random, executable, input, whole);
+        }
+    }
 }
 
 TEST(SeveralOutputs, ShareOneGroupAndTakeAnyRectangles) {

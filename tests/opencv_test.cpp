@@ -1,7 +1,7 @@
 // Our pixels against OpenCV's.
 #include "reference/opencv.h"
-#include "tests/support/draws.h"
-#include "tests/support/pipelines.h"
+#include "tests/support/tolerance.h"
+#include "tests/support/library.h"
 #include "tests/support/shell.h"
 #include "tests/support/typed.h"
 
@@ -11,8 +11,8 @@ namespace tilewright::test {
 namespace {
 
 cv::Mat mat_of(const Pixels &pixels) {
-    cv::Mat mat(pixels.height, pixels.width, CV_MAKETYPE(opencv::depths[pixels.type], pixels.channels));
-    pixels.copy_to(opencv::view_of(mat));
+    cv::Mat mat(pixels.height, pixels.width, CV_MAKETYPE(opencv_depths[pixels.type], pixels.channels));
+    pixels.copy_to(view_of(mat));
     return mat;
 }
 
@@ -21,23 +21,80 @@ class OpenCV : public testing::Test {};
 
 TYPED_TEST_SUITE(OpenCV, EachOperator);
 
-TYPED_TEST(OpenCV, HasTheSameIntegersAtRandomSizes) {
+/// Whether OpenCV takes this, and is right. docs/from-opencv.md has the cases where it is not.
+template <Operator Op>
+bool opencv_serves(const Op &op, Format format) {
+    if constexpr (std::is_same_v<Op, Canny>) {
+        return format.type == TW_U8;
+    } else if constexpr (std::is_same_v<Op, Median>) {
+        return format.type == TW_U8 || (format.type == TW_U16 && op.size <= 5);
+    } else if constexpr (std::is_same_v<Op, Box>) {
+        return op.size <= (format.type == TW_U16 ? 11 : 127);
+    } else if constexpr (std::is_same_v<Op, Harris>) {
+        return format.type != TW_U16 && format.channels == 1 && op.border != TW_WRAP && op.aperture <= 7;
+    } else if constexpr (std::is_same_v<Op, MatchTemplate>) {
+        return format.type != TW_U16 && op.method % 2 == 0;
+    } else if constexpr (std::is_same_v<Op, Convolve>) {
+        // Above this it uses a Fourier transform in f32, which is inexact.
+        return op.kernel.width * op.kernel.height < 50;
+    }
+    return true;
+}
+
+TYPED_TEST(OpenCV, HasTheLibrarysPixelsAtRandomSizes) {
     Random random(17);
-    for (int round = 0; round < 24; ++round) {
-        const tw_type type = std::is_same_v<TypeParam, Canny> ? TW_U8 : random.pick({TW_U8, TW_U8, TW_U16});
-        const auto op = drawn_op<TypeParam>(random, type);
-        const int channels = random.pick({1, 1, 3, 4});
-        for (int i = 0; i < 8; ++i) {
-            const Pixels input =
-                random.image(type, i == 0 ? 1 : random.side(300), i < 2 ? 1 : random.side(100), channels);
-            for (const tw_target target : instruction_sets()) {
-                const Pixels ours = run(text_of(op), input, {.target = target, .arrange = &random});
-                cv::Mat theirs = mat_of(ours);
-                opencv::run(op, mat_of(input), theirs);
-                theirs.convertTo(theirs, opencv::depths[ours.type]);
-                ASSERT_TRUE(same(ours, Pixels(opencv::view_of(theirs))))
-                    << text_of(op) << " on " << target_names[target];
-            }
+    for (int round = 0; round < 300;) {
+        const Format format{random.pick({TW_U8, TW_U8, TW_U16, TW_F32}), random.pick({1, 1, 3, 4})};
+        const auto op = drawn_op<TypeParam>(random, format);
+        if (!opencv_serves(op, format)) {
+            continue;
+        }
+        const Pixels input = drawn_input(random, op, format, round++ % 20 == 0);
+        for (const tw_target target : instruction_sets()) {
+            const Pixels ours = run_in_library(op, input, {.target = target, .arrange = &random});
+            cv::Mat theirs = mat_of(ours);
+            opencv::run(op, mat_of(input), theirs);
+            theirs.convertTo(theirs, opencv_depths[ours.type]);
+            ASSERT_TRUE(same(ours, Pixels(view_of(theirs)), tolerance_of(op, input.type, ours.type)))
+                << text_of(op).substr(0, 200) << " on " << target_names[target];
+        }
+    }
+}
+
+TEST(Adapter, AllocatesWorksInPlaceAndThrows) {
+    const cv::Mat photo = cv::imread(example("coffee.png"));
+    cv::Mat expected;
+    cv::cvtColor(photo(cv::Rect(5, 7, 301, 200)), expected, cv::COLOR_BGR2GRAY);
+    cv::pyrDown(expected, expected);
+    cv::medianBlur(expected, expected, 5);
+
+    cv::Mat image = photo(cv::Rect(5, 7, 301, 200));
+    tilewright::run(Gray{.bgr = true}, image, image);
+    tilewright::run(PyrDown{}, image, image);
+    const void *memory = image.data;
+    tilewright::run(Median{.size = 5}, image, image);
+    EXPECT_EQ(image.data, memory);
+    EXPECT_THAT([&] { tilewright::run(Median{.size = 4}, photo, image); }, fails_with<cv::Exception>("size is 4"));
+    EXPECT_THAT([&] { tilewright::run(Median{}, cv::Mat(), image); }, fails_with<cv::Exception>("input is 0x0"));
+    EXPECT_EQ(cv::norm(image, expected, cv::NORM_INF), 0);
+}
+
+TEST(Corners, AreThoseOfGoodFeaturesToTrack) {
+    const cv::Mat gray = cv::imread(example("coffee.png"), cv::IMREAD_GRAYSCALE);
+    // Tiling makes equal scores, whose order counts too.
+    const cv::Mat tiled = cv::repeat(gray, 2, 2);
+    cv::Mat response;
+    cv::cornerHarris(tiled, response, 3, 3, 0.04);
+    const tw_view view = view_of(response);
+    for (const double distance : {0.0, 7.0, 40.0}) {
+        std::vector<cv::Point2f> theirs;
+        cv::goodFeaturesToTrack(tiled, theirs, 500, 0.01, distance, cv::noArray(), 3, true, 0.04);
+        std::vector<tw_peak> ours(500);
+        int count = 0;
+        ASSERT_EQ(tw_pick_corners(nullptr, &view, 0.01, distance, ours.data(), 500, &count), TW_OK);
+        ASSERT_EQ(count, theirs.size());
+        for (int i = 0; i < count; ++i) {
+            ASSERT_EQ(cv::Point2f(ours[i].x, ours[i].y), theirs[i]) << "corner " << i << " at distance " << distance;
         }
     }
 }
@@ -51,7 +108,7 @@ protected:
         const auto apply = [&](const auto &op) {
             cv::Mat next(input.size(), depth);
             opencv::run(op, theirs, next);
-            theirs = next;
+            theirs = std::move(next);
         };
         (apply(ops), ...);
         const std::string text = fmt::to_string(fmt::join(std::array{text_of(ops)...}, " | "));
@@ -59,7 +116,7 @@ protected:
         for (const tw_target target : instruction_sets()) {
             const cv::Mat ours(theirs.size(), theirs.type(), cv::Scalar::all(1));
             pipeline.executable({{{main_input, {TW_U8, input.channels()}}}, {}}, target)
-                .run({opencv::view_of(input), opencv::view_of(ours)});
+                .run({view_of(input), view_of(ours)});
             ASSERT_EQ(cv::norm(ours, theirs, cv::NORM_INF), 0) << text << " on " << target_names[target];
         }
     }

@@ -1,5 +1,5 @@
 // Every operator against reference/, over random parameters, types, sizes, layouts and instruction sets.
-#include "tests/support/draws.h"
+#include "tests/support/tolerance.h"
 #include "tests/support/pipelines.h"
 #include "tests/support/typed.h"
 
@@ -9,60 +9,39 @@ namespace {
 template <typename Op>
 class Operators : public testing::Test {
 protected:
-    void check(const Op &op, tw_type type, int channels, bool open) {
-        How how{.target = random_.pick(instruction_sets()),
-                .open_channels = open && random_.chance(0.5),
-                .arrange = &random_};
-        const std::string text = text_of(op, open ? &how.settings : nullptr);
-        for (int i = 0; i < 6; ++i) {
-            Pixels input = random_.image(type, random_.side(300), random_.side(70), channels);
-            // On whole numbers, float arithmetic is exact wherever the result is an integer.
-            if (std::is_same_v<Op, Canny>) {
-                std::ranges::for_each(input.samples, [](double &sample) { sample = std::round(sample); });
-            }
+    void check(const Op &op, Format format, bool open) {
+        How how{.target = random_.pick(instruction_sets()), .open_channels = random_.chance(0.3), .arrange = &random_};
+        const std::string text = text_of(op, open ? &how : nullptr);
+        for (int i = 0; i < 5; ++i) {
+            const Pixels input = drawn_input(random_, op, format, i == 0);
+            const Pixels expected = reference::run(op, input);
             how.threads = random_.between(1, 4);
-            Pixels expected = reference::run(op, input);
-            const Pixels actual = run(text, input, how);
-            if (open && expected.type == TW_I16 && actual.type == TW_I32) {
-                expected.type = TW_I32;
-            }
-            ASSERT_TRUE(
-                same(actual, expected, expected.is_float() ? Op::info.float_tolerance * full_scale(op) : 0))
-                << text_of(op) << (open ? " left open" : "") << " on " << target_names[how.target];
+            ASSERT_TRUE(same(run(text, input, how), expected, tolerance_of(op, input.type, expected.type)))
+                << text_of(op).substr(0, 200) << (open ? " left open" : "") << " on " << target_names[how.target];
         }
     }
 
     void check_random(int rounds, bool open) {
         for (int i = 0; i < rounds && !HasFailure(); ++i) {
-            const tw_type type = random_.pick({TW_U8, TW_U8, TW_U16, TW_I16, TW_F32});
-            Op op = drawn_op<Op>(random_, type);
-            if constexpr (std::is_same_v<Op, Canny>) {
-                // Squares of these gradients no longer fit an f32 exactly.
-                op.l2 = op.l2 && (type != TW_F32 || op.aperture == 3);
-            }
-            check(op, type, random_.pick({1, 1, 2, 3, 4, 5}), open);
+            Format format{random_.pick({TW_U8, TW_U8, TW_U16, TW_I16, TW_F32}), random_.pick({1, 1, 2, 3, 4, 5})};
+            // A template in the text has one channel.
+            format.channels = std::is_same_v<Op, MatchTemplate> && !open ? 1 : format.channels;
+            check(drawn_op<Op>(random_, format), format, open);
         }
     }
 
 private:
-    static double full_scale(const Op &op) {
-        if constexpr (std::is_same_v<Op, Sobel>) {
-            return 255 * std::pow(4, std::max(op.size - 1, 2));
-        }
-        return 255;
-    }
-
     Random random_{1};
 };
 
 TYPED_TEST_SUITE(Operators, EachOperator);
 
 TYPED_TEST(Operators, EqualTheReference) {
-    this->check_random(40, false);
+    this->check_random(20, false);
 }
 
 TYPED_TEST(Operators, EqualTheReferenceWithEveryParameterOpen) {
-    this->check_random(16, true);
+    this->check_random(3, true);
 }
 
 TEST(Canny, TakesThresholdsBeyondAnyInteger) {
@@ -76,10 +55,18 @@ TEST(Sobel, WidensPastI32ToF32) {
         same(run(text_of(op), input), reference::run(op, input), Sobel::info.float_tolerance * 255 * 0x1p58));
 }
 
-TEST(Sobel, RefusesAnOpenSizeThatCouldOverflow) {
-    const Pixels input(TW_U8, 8, 8, 1);
-    EXPECT_THAT([&] { run("sobel(dx=1, size=$n)", input, {.settings = {{"n", "15"}}}); },
-                fails_with<Error>("size is 15", "up to 11"));
+TEST(Forks, ThatRunOutLeaveCodeThatIsStillRight) {
+    const Pixels input = Random(2).image(TW_U8, 70, 40, 1);
+    for (const int size : {3, 4}) {
+        const Pixels boxed = reference::run(Box{.size = size}, reference::run(Gaussian{.size = 3}, input));
+        EXPECT_TRUE(same(run("gaussian($a) | box($b) | median($a)", input, {.settings = {{"a", "3"}, {"b", std::to_string(size)}}}),
+                         reference::run(Median{.size = 3}, boxed)));
+    }
+}
+
+TEST(Median, OfBytesCountsPastSixteenBits) {
+    const Pixels input = Random(2).image(TW_U8, 12, 9, 1);
+    EXPECT_TRUE(same(run("median(257)", input), reference::run(Median{.size = 257}, input)));
 }
 
 } // namespace

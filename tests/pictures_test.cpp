@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 Pixels decoded_by_opencv(const fs::path &file, int channels) {
     const bool jpeg = file.extension() == ".jpg";
     const cv::Mat mat = cv::imread(file, jpeg ? cv::IMREAD_ANYCOLOR : cv::IMREAD_UNCHANGED);
-    const Pixels theirs(opencv::view_of(mat));
+    const Pixels theirs(view_of(mat));
     Pixels pixels(theirs.type, theirs.width, theirs.height, channels);
     pixels.each([&](int x, int y, int c) {
         const bool alpha = channels % 2 == 0 && c == channels - 1;

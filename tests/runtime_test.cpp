@@ -31,7 +31,7 @@ protected:
 };
 
 TEST_F(Calls, RefuseWrongViewsBeforeWriting) {
-    expect_refusal([](auto &in, auto &, auto &) { in.type = TW_U16; }, "input is u16", "takes u8");
+    expect_refusal([](auto &in, auto &, auto &) { in.type = TW_U16; }, "input is u16", "convert it to u8");
     expect_refusal([](auto &in, auto &, auto &) { in.channels = 1; }, "input has 1 channels", "takes 3");
     expect_refusal([](auto &in, auto &, auto &) { in.data = nullptr; }, "data of input is null");
     expect_refusal([](auto &in, auto &, auto &) { in.width = 0; }, "input is 0x60", "from 1 to");

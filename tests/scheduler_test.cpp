@@ -127,7 +127,7 @@ protected:
     }
 
     void check(const Schedule &schedule, tw_target target) {
-        const Executable executable(compile_executable(algorithm_, target, schedule));
+        const Executable executable(compile_executable({algorithm_}, target, schedule));
         for (const auto &[width, height] :
              {std::pair{1, 1}, {2, 9}, {random_.side(90), random_.side(90)}, {263, 131}}) {
             const Pixels input = random_.image(TW_U8, width, height, 3);
@@ -178,7 +178,7 @@ TEST(Regions, AskForAClampOnAnUnboundedCoordinate) {
     const Algorithm algorithm{.inputs = {{input.parameter(), 1}},
                               .scalars = {},
                               .outputs = {{"output", {pure(input(input(x, y), y)), {}, {}, 1}}}};
-    EXPECT_THAT([&] { compile_executable(algorithm, TW_CPU, {}); },
+    EXPECT_THAT([&] { compile_executable({algorithm}, TW_CPU, {}); },
                 fails_with<UsageError>("no bounds", "clamp"));
 }
 

@@ -6,7 +6,8 @@ namespace tilewright::test {
 namespace {
 
 Algorithm elaborate(const std::string &text) {
-    return text::elaborate(text::parse({.text = text}), {{{main_input, {TW_U8, 3}}}, {}});
+    Forks none;
+    return text::elaborate(text::parse({.text = text}), {{{main_input, {TW_U8, 3}}}, {}}, none);
 }
 
 template <typename... Words>
@@ -37,6 +38,15 @@ TEST(Text, MayBeWrittenInManyWays) {
     }
 }
 
+TEST(Text, TakesKernelsInManyWays) {
+    Random random(14);
+    const Pixels input = random.image(TW_U8, 40, 30, 1);
+    const tw_view kernel = random.keep(drawn(TW_F32, 3, 1, [](int x, int) { return x == 1 ? 0.5 : 0.25; }));
+    for (const char *text : {"convolve([[0.25, 0.5, 0.25]])", "convolve(kernel=[1, 2, 1] / 4)", "convolve(input, [1/2, 1, 1/2] * 0.5)"}) {
+        EXPECT_TRUE(same(run(text, input), reference::run(Convolve{.kernel = kernel}, input))) << text;
+    }
+}
+
 TEST(TextErrors, GiveLineColumnAndASuggestion) {
     expect_error("gray | gausian(size=5)", "line 1, column 8", "did you mean gaussian?",
                  "\n  gray | gausian(size=5)\n         ^");
@@ -48,7 +58,7 @@ TEST(TextErrors, GiveLineColumnAndASuggestion) {
     expect_error("gaussian", "size and sigma are both 0");
     expect_error("gaussian(size=5, size=3)", "given twice");
     expect_error("gaussian(size=input)", "is an image");
-    expect_error("gray(1)", "takes none");
+    expect_error("pyr_up(1)", "takes none");
     expect_error("canny(low=50)", "canny needs high");
     expect_error("canny(low=, high=3)", "single quotes");
     expect_error("sobel(dx=3)", "order 3 needs a size above it, not 3");
@@ -61,6 +71,12 @@ TEST(TextErrors, GiveLineColumnAndASuggestion) {
     expect_error("input ^ 2", "pow(a, b)");
     expect_error("min(input)", "takes 2 values, not 1");
     expect_error("channel(input, 3)", "no channel 3", "has 3");
+    expect_error("convolve([[1, 2], [3]])", "column 19", "as long as the first");
+    expect_error("convolve([1, $w])", "fixed numbers", "--in");
+    expect_error("convolve(kernel=3)", "must be an image");
+    expect_error("convolve([1e9])", "less than 4194304");
+    expect_error("match_template([1, 2])", "template has 1 channels, but the image has 3");
+    expect_error("erode(size=9999, iterations=9)", "89983 pixels wide");
     expect_error("3 + 4", "is a number");
     expect_error("input * 100000000", "may not fit 32 bits");
     expect_error("input * 10000000000 * 10000000000", "64 bits do not hold");

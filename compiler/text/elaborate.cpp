@@ -22,9 +22,15 @@ std::vector<std::string> names_of(const Items &items, Name name) {
     return names;
 }
 
+/// A list, or a list times or over a number.
+bool is_matrix(const Node &node) {
+    const bool scales = node.kind == Kind::sign && (node.word == "*" || node.word == "/");
+    return node.kind == Kind::list || (scales && node.operands[0].kind == Kind::list);
+}
+
 class Elaborator {
 public:
-    Elaborator(const Script &script, const Ports &ports) : script_(script), ports_(ports) {}
+    Elaborator(const Script &script, const Ports &ports, Forks &forks) : script_(script), ports_(ports), forks_(forks) {}
 
     Algorithm run() {
         if (ports_.inputs.size() + ports_.outputs.size() >= runtime::max_images) {
@@ -59,6 +65,7 @@ public:
             }
             add_output(name, values_.at(name), *definitions_.at(name));
         }
+        algorithm_.guard = forks_.guard();
         return algorithm_;
     }
 
@@ -69,7 +76,7 @@ private:
 
     /// Runs `step`, and points its errors at `node`.
     template <typename Step>
-    auto at(const Node &node, Step step) const -> decltype(step()) {
+    [[nodiscard]] auto at(const Node &node, Step step) const -> decltype(step()) {
         try {
             return step();
         } catch (const UsageError &error) {
@@ -179,18 +186,30 @@ private:
         return node.kind == Kind::sign && node.word != "/" ? result : result.staged("arithmetic");
     }
 
+    /// In match_template(a), `a` is the template, and in match_template(a, b) it is the image.
+    [[nodiscard]] bool may_start_with_source(const Node &node, const OperatorEntry &op) const {
+        if (op.parameters.empty() || !op.parameters[0].domain.is_image()) {
+            return node.operands[0].kind != Kind::parameter;
+        }
+        return std::ranges::any_of(std::span(node.operands).subspan(1), [&](const Node &other) {
+            const bool is_word = other.kind == Kind::parameter || (other.kind == Kind::name && !values_.contains(other.word));
+            return other.label == op.parameters[0].name || (&other == &node.operands[1] && other.label.empty() && !is_word);
+        });
+    }
+
     Value call_operator(const Node &node, const OperatorEntry &op, std::optional<Value> source) {
         if (++operator_calls_ > max_operator_calls) {
             fail(node,
                  fmt::format("the pipeline calls more than the limit of {} operators; split it into several",
                              max_operator_calls));
         }
-        std::vector<Expr> arguments(op.parameters.size());
+        std::vector<Argument> arguments(op.parameters.size());
+        std::vector<bool> given(arguments.size());
         std::size_t position = 0;
         for (const Node &argument : node.operands) {
             std::optional<Value> value;
             if (!source && &argument == node.operands.data() && argument.label.empty() &&
-                argument.kind != Kind::parameter && argument.kind != Kind::list) {
+                may_start_with_source(node, op)) {
                 value = evaluate(argument);
                 if (value->is_image()) {
                     source = value;
@@ -198,23 +217,28 @@ private:
                 }
             }
             const std::size_t index = find_parameter(op, argument, position);
-            if (arguments[index].defined()) {
+            if (given[index]) {
                 fail(argument, fmt::format("{} is given twice; remove one", op.parameters[index].name));
             }
-            arguments[index] = argument_value(argument, value, op, op.parameters[index]);
+            given[index] = true;
+            if (const FieldInfo &field = op.parameters[index]; field.domain.is_image()) {
+                arguments[index].patch = patch_value(argument, field);
+            } else {
+                arguments[index].number = argument_value(argument, value, op, field);
+            }
         }
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             const auto &parameter = op.parameters[i];
-            if (!arguments[i].defined() && parameter.required) {
+            if (!given[i] && parameter.required) {
                 fail(node,
                      fmt::format("{0} needs {1}; add it, as in {0}({1}=...)", op.info.name, parameter.name));
             }
-            if (!arguments[i].defined()) {
-                arguments[i] = field_value(op.info, parameter, Expr(parameter.default_value));
+            if (!given[i]) {
+                arguments[i].number = field_value(op.info, parameter, Expr(parameter.default_value));
             }
         }
         return at(node, [&] {
-            return Value::of(op.define(source.value_or(values_.at(main_input)).image("operand"), arguments));
+            return Value::of(op.define(source.value_or(values_.at(main_input)).image("operand"), arguments, forks_));
         });
     }
 
@@ -235,6 +259,46 @@ private:
                                             suggest(argument.label, names, all)));
         }
         return found - names.begin();
+    }
+
+    double fixed_number(const Node &node) {
+        const Value value = evaluate(node);
+        const auto number = value.is_image() ? std::nullopt : fixed(value.expr);
+        if (!number || !node.label.empty()) {
+            fail(node, "a list holds fixed numbers; to leave it open, bind an image with --in and give its name");
+        }
+        return *number;
+    }
+
+    Patch patch_value(const Node &argument, const FieldInfo &field) {
+        if (!is_matrix(argument)) {
+            const Value value = evaluate(argument);
+            if (!value.is_image()) {
+                fail(argument, fmt::format("{} must be an image that --in binds, or a list such as [[1, 2], [3, 4]]", field.name));
+            }
+            // The planner would otherwise take it for as large as the main input.
+            if (const auto *width = value.width.as<Halide::Internal::Variable>(); width != nullptr && width->param.name() != main_input) {
+                constexpr int usual_side = 9;
+                for (const int d : {0, 1}) {
+                    Halide::Parameter(width->param).set_extent_constraint_estimate(d, usual_side);
+                }
+            }
+            return {.image = at(argument, [&] { return value.image("patch"); })};
+        }
+        const Node &list = argument.kind == Kind::list ? argument : argument.operands[0];
+        const double factor = argument.kind == Kind::list ? 1 : fixed_number(argument.operands[1]);
+        const bool nested = !list.operands.empty() && list.operands[0].kind == Kind::list;
+        const std::span rows = nested ? std::span(list.operands) : std::span(&list, 1);
+        std::vector<double> samples;
+        for (const Node &row : rows) {
+            if (row.kind != Kind::list || row.operands.empty() || row.operands.size() != rows[0].operands.size()) {
+                fail(row, "each row must be a list as long as the first, as in [[1, 2], [3, 4]]");
+            }
+            for (const Node &item : row.operands) {
+                samples.push_back(argument.word == "/" ? fixed_number(item) / factor : fixed_number(item) * factor);
+            }
+        }
+        return Patch::of(static_cast<int>(rows[0].operands.size()), samples);
     }
 
     Expr argument_value(const Node &argument, std::optional<Value> value, const OperatorEntry &op,
@@ -264,6 +328,7 @@ private:
 
     const Script &script_;
     const Ports &ports_;
+    Forks &forks_;
     Algorithm algorithm_;
     std::map<std::string, Value> values_;
     std::map<std::string, const Node *> definitions_;
@@ -272,8 +337,8 @@ private:
 
 } // namespace
 
-Algorithm elaborate(const Script &script, const Ports &ports) {
-    return Elaborator(script, ports).run();
+Algorithm elaborate(const Script &script, const Ports &ports, Forks &forks) {
+    return Elaborator(script, ports, forks).run();
 }
 
 } // namespace tilewright::text

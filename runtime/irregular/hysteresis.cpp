@@ -228,16 +228,11 @@ private:
 
     [[nodiscard]] Index first_row(Index band) const { return rows_ * band / bands_; }
 
-    template <typename T>
-    static T *row_of(const Buffer &buffer, Index y) {
-        return static_cast<T *>(buffer.data) + (y * buffer.stride[1]);
-    }
-
     void copy_in(Index first, Index last) const {
         for (Index y = first; y < last; ++y) {
             const auto copy = [&](const Buffer &from, Word *row) {
                 row[planes_.pitch - 1] = 0;
-                std::memcpy(row, row_of<Word>(from, y), row_bytes_);
+                std::memcpy(row, from.row<Word>(y), row_bytes_);
             };
             copy(strong_, planes_.edges + (y * planes_.pitch));
             copy(weak_, planes_.weak + (y * planes_.pitch));
@@ -284,7 +279,7 @@ private:
     static int copy_out_task(Call * /*call*/, int band, void *closure) {
         const auto &self = *static_cast<const Hysteresis *>(closure);
         for (Index y = self.first_row(band), end = self.first_row(band + 1); y < end; ++y) {
-            std::memcpy(row_of<std::uint8_t>(self.output_, y), self.planes_.edges + (y * self.planes_.pitch),
+            std::memcpy(self.output_.row<std::uint8_t>(y), self.planes_.edges + (y * self.planes_.pitch),
                         self.row_bytes_);
         }
         return TW_OK;

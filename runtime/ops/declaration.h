@@ -1,8 +1,8 @@
 // How an operator is declared: a struct of its parameters, with a description that every front end reads.
 #pragma once
 
-#include "runtime/abi.h"
-#include "runtime/names.h"
+#include "../abi.h"
+#include "../names.h"
 
 #include <cstdint>
 #include <limits>
@@ -21,13 +21,19 @@ struct OpInfo {
 
 /// The values that a parameter accepts.
 struct Domain {
-    enum class Kind : std::uint8_t { real, integer, odd, odd_or_zero, choice };
+    enum class Kind : std::uint8_t { real, integer, odd, odd_or_zero, choice,
+        weights, ///< An image of one channel, which is f32 in the library.
+        image ///< An image of the input's type and channels.
+};
 
     Kind kind = Kind::real;
     double min = -std::numeric_limits<double>::infinity();
     double max = std::numeric_limits<double>::infinity();
     std::span<const char *const> choices; ///< The word for each value from 0.
 
+    [[nodiscard]] constexpr bool is_image() const { return kind == Kind::weights || kind == Kind::image; }
+
+    static constexpr Domain of_kind(Kind kind) { return {.kind = kind, .choices = {}}; }
     static constexpr Domain any() { return {}; }
     static constexpr Domain between(Kind kind, double min, double max) {
         return {.kind = kind, .min = min, .max = max, .choices = {}};
@@ -37,6 +43,9 @@ struct Domain {
             .kind = Kind::choice, .min = 0, .max = static_cast<double>(words.size() - 1), .choices = words};
     }
 };
+
+/// The limit on the side of any window or kernel.
+inline constexpr int largest_window = 16383;
 
 inline constexpr std::array truth_names{"false", "true"};
 
@@ -76,5 +85,12 @@ concept Operator = requires {
     Op::info;
     Op::fields();
 };
+
+/// Calls visit(index, field) for each field in turn.
+template <Operator Op, typename Visit>
+constexpr void for_each_field(Visit &&visit) {
+    std::size_t index = 0;
+    std::apply([&](const auto &...fields) { (visit(index++, fields), ...); }, Op::fields());
+}
 
 } // namespace tilewright

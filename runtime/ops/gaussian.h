@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/ops/declaration.h"
+#include "declaration.h"
 
 namespace tilewright {
 
@@ -17,7 +17,7 @@ struct Gaussian {
     static constexpr auto fields() {
         using enum Domain::Kind;
         return std::tuple_cat(
-            std::tuple{field(&Gaussian::size, "size", Domain::between(odd_or_zero, 0, 16383),
+            std::tuple{field(&Gaussian::size, "size", Domain::between(odd_or_zero, 0, largest_window),
                              "Width and height of the kernel; 0 follows from sigma"),
                        field(&Gaussian::sigma, "sigma", Domain::between(real, 0, 2000),
                              "Standard deviation in pixels; 0 follows from size")},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/ops/declaration.h"
+#include "declaration.h"
 
 namespace tilewright {
 

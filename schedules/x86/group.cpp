@@ -1,5 +1,6 @@
 #include "schedules/x86/group.h"
 
+#include "schedules/patterns.h"
 #include "schedules/x86/rows.h"
 
 #include <fmt/format.h>
@@ -16,6 +17,8 @@ constexpr int strips_per_thread = 4;
 constexpr int tall_strip = 128;
 /// Tiles start at multiples of this, so that their vectors start cache lines.
 constexpr int column_alignment = 64;
+/// Strips start at multiples of this, so that they cut no register tile.
+constexpr int row_alignment = 4;
 
 constexpr int beyond_any_row = 1 << 30;
 
@@ -23,7 +26,7 @@ Expr divide_up(const Expr &a, const Expr &b) {
     return (a + b - 1) / b;
 }
 
-Expr cycles_of(const Definition &definition, const Box &box) {
+Expr cycles_of(const Definition &definition, const Bounds &box) {
     Expr cycles = Expr((work_of(definition) + 4) / work_per_cycle);
     for (int d = 0; d < std::ssize(box); ++d) {
         cycles *= definition.is_pure_in(d) ? cast<double>(extent(box[d])) : Expr(1.0);
@@ -56,7 +59,7 @@ Stmt over_tiles(const Tiling &tiling, const std::function<Stmt(const Interval &,
     if (tiling.splits_rows) {
         const Expr each =
             select(threads > 1, clamp(height / (threads * tall_strip), 1, strips_per_thread), 1);
-        strips = define(outer, "strips", min(threads * each, height));
+        strips = define(outer, "strips", clamp(height / row_alignment, 1, threads * each));
     }
     Expr tile_width = width;
     if (tiling.splits_columns) {
@@ -71,7 +74,8 @@ Stmt over_tiles(const Tiling &tiling, const std::function<Stmt(const Interval &,
     const std::string task = tiling.name + ".tile";
     const Expr strip = cast<std::int64_t>(int_variable(task) / tiles);
     const auto strip_start = [&](const Expr &number) {
-        return tiling.rows.min + cast<int>(number * height / strips);
+        const Expr even = tiling.rows.min + cast<int>(number * height / strips);
+        return select(number == strips, even, max(even / row_alignment * row_alignment, tiling.rows.min));
     };
     const Expr left = define(inner, "left", tiling.columns.min + int_variable(task) % tiles * tile_width);
     const Interval columns(left, define(inner, "right", min(left + tile_width - 1, tiling.columns.max)));
@@ -86,7 +90,7 @@ Stmt compute_unfused(const Stage &stage, const Region &region, const Knobs &knob
     std::vector<Stmt> code;
     for (std::size_t i = 0; i < stage.definitions.size(); ++i) {
         const Definition &definition = stage.definitions[i];
-        Box box = region.definitions[i];
+        Bounds box = region.definitions[i];
         const Tiling tiling{.name = fmt::format("{}.{}", stage.name, i),
                             .columns = box[0],
                             .rows = box[1],
@@ -121,11 +125,11 @@ public:
         const Expr step_rows = name_it(per_tile, name_ + ".step_rows",
                                        least_rows * clamp(full_width / 4 / max(extent(columns), 1), 1, 4));
         const std::string step = name_ + ".step";
-        const Expr top = rows.min + int_variable(step) * step_rows;
+        const Expr top = int_variable(step) * step_rows;
         tile_ = infer(per_tile, columns, rows, nullptr);
-        step_ = infer(per_step, columns, {top, min(top + step_rows - 1, rows.max)}, &tile_);
+        step_ = infer(per_step, columns, {max(top, rows.min), min(top + step_rows - 1, rows.max)}, &tile_);
         const auto over_steps = [&](const std::vector<Stmt> &body) {
-            return loop(step, {0, divide_up(extent(rows), step_rows) - 1}, with_lets(per_step, block(body)));
+            return loop(step, {rows.min / step_rows, rows.max / step_rows}, with_lets(per_step, block(body)));
         };
 
         std::vector<Stmt> start;
@@ -173,22 +177,29 @@ private:
                   const Regions *tile) const {
         Boxes needs;
         for (const std::string &head : group_.heads) {
-            Box &box = needs[head] = whole_.at(head).stored;
+            Bounds &box = needs[head] = whole_.at(head).stored;
             box[0] = columns;
             box[1] = rows;
         }
-        return infer_regions(plan_.graph, stages_, needs, [&](const Stage &stage, Box box) {
+        return infer_regions(plan_.graph, stages_, needs, [&](const Stage &stage, Bounds box) {
             if (group_.heads.size() > 1) {
                 // Outputs may differ in their rectangles, and a tile may miss one of them altogether.
                 for (const int d : {0, 1}) {
                     box[d] = Interval::make_intersection(box[d], whole_.at(stage.name).stored[d]);
                 }
             }
+            if (const int period = row_period(stage); period > 1 && !group_.is_head(stage.name)) {
+                const Interval periods(box[1].min / period * period, (box[1].max / period + 1) * period - 1);
+                box[1] = Interval::make_intersection(periods, whole_.at(stage.name).stored[1]);
+            }
+            if (tile != nullptr && !group_.is_head(stage.name) && as_running_sum(stage)) {
+                box[1].min = max(box[1].min - 1, tile->at(stage.name).stored[1].min);
+            }
             if (tile == nullptr) {
                 return name_box(bindings, stage.name + ".tile", box);
             }
-            Box kept = tile->at(stage.name).definitions.back();
-            kept[1] = name_box(bindings, stage.name + ".rows", Box({box[1]}))[0];
+            Bounds kept = tile->at(stage.name).definitions.back();
+            kept[1] = name_box(bindings, stage.name + ".rows", Bounds({box[1]}))[0];
             return kept;
         });
     }
@@ -198,11 +209,25 @@ private:
                                                                         rows, knobs_.stages.at(stage.name)));
     }
 
+    /// A running sum is summed in full only where the ring does not hold the row above.
+    [[nodiscard]] Stmt new_rows_of(const Stage &stage, const Expr &first, const Interval &needed) const {
+        const auto running = as_running_sum(stage);
+        if (!running) {
+            return rows_of(stage, {first, needed.max});
+        }
+        const std::string row = stage.name + ".running_row";
+        Bounds box = tile_.at(stage.name).stored;
+        box[1] = Interval::single_point(int_variable(row));
+        const Stmt next = compute_rows(memory_, stage, {*running}, box, {.lanes = knobs_.stages.at(stage.name).lanes, .rows = 1});
+        return block({rows_of(stage, {first, min(needed.min, needed.max)}),
+                      loop(row, {max(first, needed.min + 1), needed.max}, next)});
+    }
+
     [[nodiscard]] Stmt slide(const Stage &stage, const Interval &needed) const {
         const std::string state = state_of(stage);
         const Expr goes_on = needed.min >= load(Int(32), state, held_first);
         const std::string first = stage.name + ".first_new_row";
-        const Stmt body = block({rows_of(stage, {int_variable(first), needed.max}),
+        const Stmt body = block({new_rows_of(stage, int_variable(first), needed),
                                  store(state, held_first, needed.min), store(state, held_last, needed.max)});
         return LetStmt::make(
             first, select(goes_on, max(needed.min, load(Int(32), state, held_last) + 1), needed.min), body);

@@ -7,6 +7,8 @@ namespace {
 
 using namespace ir;
 
+constexpr const char *gate = "if any lane needs it";
+
 /// A narrow vector, widened and multiplied by a constant.
 struct Term {
     Expr samples;
@@ -43,6 +45,32 @@ private:
         const ScopedBinding<Expr> binding(lets_, let->name, let->value);
         return IRMutator::visit(let);
     }
+    Stmt visit(const ProducerConsumer *mark) override {
+        if (mark->name != gate) {
+            return IRMutator::visit(mark);
+        }
+        return open_gate(mark->body);
+    }
+
+    /// Halide may have put lets around the condition and its body.
+    Stmt open_gate(const Stmt &marked) {
+        if (const auto *let = marked.as<LetStmt>()) {
+            return LetStmt::make(let->name, mutate(let->value), open_gate(let->body));
+        }
+        const auto *both = marked.as<Block>();
+        if (both == nullptr) {
+            return Evaluate::make(0);
+        }
+        Stmt first = both->first;
+        Bindings lets;
+        for (; first.as<LetStmt>() != nullptr; first = Stmt(first.as<LetStmt>()->body)) {
+            lets.emplace_back(first.as<LetStmt>()->name, first.as<LetStmt>()->value);
+        }
+        const Expr lanes = first.as<Store>()->value != 0;
+        const Expr any = lanes.type().is_vector() ? VectorReduce::make(VectorReduce::Or, lanes, 1) : lanes;
+        return with_lets(lets, IfThenElse::make(any, mutate(both->rest)));
+    }
+
     Expr visit(const Add *sum) override { return visit_sum(sum); }
     Expr visit(const Sub *sum) override { return visit_sum(sum); }
 
@@ -167,6 +195,11 @@ private:
 };
 
 } // namespace
+
+Stmt if_any_lane(const Expr &condition, const Stmt &body) {
+    // A store is what Halide's passes neither drop nor move. It is never run.
+    return ProducerConsumer::make_produce(gate, Block::make(store("gate.condition", 0, condition), body));
+}
 
 Stmt use_idioms(const Stmt &s, const Target &target) {
     return Idioms(target).mutate(s);

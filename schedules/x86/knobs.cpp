@@ -33,9 +33,9 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
     }
     int narrowest = 8;
     int widest = 1;
-    double work = 0;
+    double most_work = 0;
     for (const Definition &definition : stage.definitions) {
-        work += work_of(definition);
+        most_work = std::max(most_work, work_of(definition));
         for (const Expr &value : definition.values) {
             narrowest = std::min(narrowest, value.type().bytes());
             walk(value, [&](const Expr &node) {
@@ -50,24 +50,24 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
         }
     }
     // Fill a register with the narrowest type, unless the widest would then spill.
-    const int registers = work / widest > 24 ? 1 : 4;
+    const int registers = most_work / widest > 24 ? 1 : 4;
     int lanes = std::min(bytes / narrowest, registers * bytes / widest);
     if (stage.definitions.size() > 1) {
         // Independent accumulators hide the latency of a reduction.
-        lanes = std::min(4 * bytes / widest, 64);
+        lanes = std::min((shares_rows(stage) ? 1 : 4) * bytes / widest, 128);
     }
     // Taller tiles load fewer rows for each that they compute, until their code outgrows the registers.
     int rows = 1;
-    while (rows < 4 && shares_rows(stage) && work * lanes * rows <= 128 * bytes) {
+    while (rows < 4 && shares_rows(stage) && most_work * lanes * rows <= 400 * bytes) {
         rows *= 2;
     }
     return {.lanes = std::max(lanes, 4), .rows = rows};
 }
 
 GroupKnobs default_knobs(const Plan &plan, const Group &group, const Estimates &estimates) {
-    const Box whole = estimates.regions_of_call(plan.graph).at(group.heads[0]).stored;
+    const Bounds whole = estimates.regions_of_call(plan.graph).at(group.heads[0]).stored;
     const auto columns =
-        static_cast<int>(std::bit_ceil(static_cast<unsigned>(estimates.points(Box({whole[0]})))));
+        static_cast<int>(std::bit_ceil(static_cast<unsigned>(estimates.points(Bounds({whole[0]})))));
     GroupKnobs knobs{.tile_width = std::clamp(columns, GroupKnobs::width_candidates.front(),
                                               GroupKnobs::width_candidates.back()),
                      .step_rows = 4};
@@ -91,14 +91,14 @@ double window_bytes(const Plan &plan, const Group &group, const Estimates &estim
     const Regions whole = estimates.regions_of_call(plan.graph);
     Boxes needs;
     for (const std::string &head : group.heads) {
-        Box &tile = needs[head] = estimates(whole.at(head).stored);
+        Bounds &tile = needs[head] = estimates(whole.at(head).stored);
         const Expr middle = (tile[1].min + tile[1].max) / 2;
         tile[0].max = min(tile[0].max, tile[0].min + columns - 1);
         tile[1] = Interval(middle, middle + rows - 1);
     }
     double bytes = 0;
     for (auto [name, region] : estimates.regions(plan.graph, plan.stages_of(group), needs)) {
-        const auto ring = std::bit_ceil(static_cast<unsigned>(estimates.points(Box({region.stored[1]}))));
+        const auto ring = std::bit_ceil(static_cast<unsigned>(estimates.points(Bounds({region.stored[1]}))));
         region.stored[1] = Interval(1, static_cast<int>(ring));
         bytes += group.is_head(name) ? 0 : estimates.points(region.stored) * plan.graph[name].point_bytes();
     }

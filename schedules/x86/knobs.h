@@ -13,7 +13,7 @@ struct StageKnobs {
     int rows;
 
     static constexpr std::array lane_candidates{4, 8, 16, 32, 64, 128, 256};
-    static constexpr std::array row_candidates{1, 2, 4};
+    static constexpr std::array row_candidates{1, 2, 4, 8};
 };
 
 /// How a group walks its heads. The image is cut into strips of rows, one or more for each thread, and a

@@ -1,6 +1,7 @@
 #include "schedules/x86/points.h"
 
 #include "schedules/interior.h"
+#include "schedules/x86/idioms.h"
 
 #include <fmt/format.h>
 #include <ranges>
@@ -21,10 +22,7 @@ Expr packed_condition(const Stage &stage, const Definition &update, int value) {
                          is_const(count, type.bits()) &&
                          equal(shift->args[1], cast(type, int_variable(name))) &&
                          equal(merge->args[0], read(type, stage.name, update.at, value));
-    const auto is_self = [&](const Expr &node) {
-        return as_read(node) != nullptr && as_read(node)->name == stage.name;
-    };
-    return matches && !Contains(is_self)(bit->value) ? bit->value : Expr();
+    return matches && !reads_stage(bit->value, stage.name) ? bit->value : Expr();
 }
 
 bool packs_bits(const Stage &stage, const Definition &update) {
@@ -65,7 +63,7 @@ private:
 
     /// Lowers `parts` together, and hands them to `use` inside the lets of what they share.
     Stmt with_lowered(const Exprs &parts, const std::function<Stmt(const Exprs &)> &use) {
-        Expr e = memory_.flatten(hoist_branches(resolve_hints(tidy_offsets(bundle(parts)))));
+        Expr e = memory_.flatten(hoist_branches(tidy_coordinates(resolve_hints(tidy_offsets(bundle(parts))))));
         e = common_subexpression_elimination(e);
         Bindings shared;
         while (const auto *let = e.as<Let>()) {
@@ -145,9 +143,7 @@ private:
     Stmt reduce(const std::vector<Definition> &definitions) {
         std::vector<Stmt> code;
         for (const Definition &definition : definitions) {
-            code.push_back(packs_bits(stage_, definition)
-                               ? pack(definition)
-                               : reduction_loops(definition, write(definition, Into::registers)));
+            code.push_back(packs_bits(stage_, definition) ? pack(definition) : update(definition));
         }
         Definition result = definitions[0];
         for (int value = 0; value < values_; ++value) {
@@ -160,6 +156,29 @@ private:
             }
         }
         return with_registers(block(code));
+    }
+
+    /// An update whose predicate depends on the data alone runs in all lanes, but only if any of them needs it.
+    Stmt update(const Definition &definition) {
+        const bool gated = reads_any_stage(definition.predicate) && !reads_stage(definition.predicate, stage_.name) &&
+                           std::ranges::none_of(definition.reduction, [&](const ReductionVariable &variable) {
+                               return uses(definition.predicate, variable.var);
+                           });
+        if (!gated) {
+            return reduction_loops(definition, write(definition, Into::registers));
+        }
+        Definition everywhere = definition;
+        everywhere.predicate = const_true();
+        for (int value = 0; value < values_; ++value) {
+            everywhere.values[value] = select(definition.predicate, definition.values[value],
+                                              read(stage_.types[value], stage_.name, definition.at, value));
+        }
+        const Stmt body = reduction_loops(definition, write(everywhere, Into::registers));
+        Expr needed = const_false();
+        for (const Point &point : points_) {
+            needed = needed || replace(definition.predicate, point);
+        }
+        return with_lowered({needed}, [&](const Exprs &lowered) { return if_any_lane(lowered[0], body); });
     }
 
     Stmt pack(const Definition &update) {

@@ -1,10 +1,10 @@
 #include "schedules/x86/rows.h"
 
 #include "schedules/interior.h"
+#include "schedules/patterns.h"
 #include "schedules/x86/points.h"
 
 #include <fmt/format.h>
-#include <numeric>
 
 namespace tilewright::x86 {
 namespace {
@@ -17,50 +17,6 @@ constexpr int most_narrow_lanes = 16;
 constexpr int max_unrolled_period = 4;
 constexpr int max_period = 16;
 
-/// The period with which the code varies along x, as in f(x / 2) or select(x % 2 == 0, ...). Vectors that
-/// start at a multiple of it have plain loads.
-int period_of(const Definitions &definitions) {
-    std::int64_t period = 1;
-    const auto include = [&](const auto *division) {
-        if (division != nullptr && division->type == Int(32) && is_const(division->b) &&
-            uses(division->a, axis_name(0)) && !uses(tidy(division->a - axis(0)), axis_name(0))) {
-            const std::int64_t both = std::lcm(period, as_const_int(division->b).value_or(1));
-            period = both > 0 && both <= max_period ? both : period;
-        }
-    };
-    for (const Definition &definition : definitions) {
-        walk(definition.body(), [&](const Expr &node) {
-            include(node.as<Div>());
-            include(node.as<Mod>());
-            return true;
-        });
-    }
-    return static_cast<int>(period);
-}
-
-/// Whether the code treats all channels alike, so that a row of pixels is one longer row of samples.
-bool is_channelwise(const Memory &memory, const Storage &own, const Definitions &definitions) {
-    const auto is_plain = [](const Expr &e) { return !uses(e, axis_name(0)) && !uses(e, axis_name(2)); };
-    bool alike = own.interleaved;
-    for (const Definition &definition : definitions) {
-        alike =
-            alike && definition.is_pure_in(2) && is_plain(definition.at[1]) && is_plain(definition.predicate);
-        walk(bundle(definition.values), [&](const Expr &node) {
-            const Call *call = as_read(node);
-            if (call == nullptr) {
-                alike = alike && (node.as<Variable>() == nullptr || is_plain(node));
-            } else if (!is_plain(node)) {
-                const Storage &source = memory[call->name];
-                alike = alike && source.interleaved && source.channels == own.channels &&
-                        equal(call->args[2], axis(2)) && is_plain(call->args[1]) &&
-                        is_plain(tidy(resolve_hints(call->args[0]) - axis(0)));
-            }
-            return alike && call == nullptr;
-        });
-    }
-    return alike;
-}
-
 /// The part of a row that vectors compute, in units of `period` columns, or of samples if `flat`.
 struct Span {
     Interval units;
@@ -70,20 +26,21 @@ struct Span {
 
 class Rows {
 public:
-    Rows(const Memory &memory, const Stage &stage, const Definitions &definitions, const Box &box,
+    Rows(const Memory &memory, const Stage &stage, const Definitions &definitions, const Bounds &box,
          const StageKnobs &knobs)
         : memory_(memory), stage_(stage), definitions_(definitions), last_(definitions.back()), box_(box),
           knobs_(knobs), repeatable_(stage.is_pure()) {
-        const int channels = memory[stage.name].channels;
-        if (channels != 0 && last_.is_pure_in(2) && is_const(simplify(extent(box[2])), channels)) {
-            channels_ = channels;
+        const Storage &storage = memory[stage.name];
+        if (storage.channels.defined() && last_.is_pure_in(2) &&
+            (!is_const(storage.channels) || equal(simplify(extent(box[2])), storage.channels))) {
+            channels_ = storage.channels;
         }
     }
 
     Stmt build() {
         Stmt code = last_.is_pure_in(0) && !packs_bits(stage_) ? interior_and_borders()
                                                                : over_rows(box_[1], scalar_row());
-        for (int d = channels_ != 0 ? 3 : 2; d < stage_.dimensions; ++d) {
+        for (int d = channels_.defined() ? 3 : 2; d < stage_.dimensions; ++d) {
             code = last_.is_pure_in(d) ? loop(name(fmt::format("plane_{}", d)), box_[d], code) : code;
         }
         return code;
@@ -95,15 +52,17 @@ private:
     }
     [[nodiscard]] Expr variable(const std::string &what) const { return int_variable(name(what)); }
 
+    [[nodiscard]] Expr channel_count() const { return channels_.defined() ? channels_ : 1; }
+
     /// One point for each channel, with the outer dimensions at their loops' variables.
     void add_points(std::vector<Point> &points, const Expr &x, const Expr &y,
                     const Expr &channel = {}) const {
-        for (int c = 0; c < (channel.defined() ? 1 : std::max(channels_, 1)); ++c) {
+        for (int c = 0; c < (channel.defined() ? 1 : as_const_int(channel_count()).value_or(1)); ++c) {
             Point &point = points.emplace_back(Point{{axis_name(0), x}, {axis_name(1), y}});
             for (int d = 2; d < stage_.dimensions; ++d) {
                 point[axis_name(d)] = variable(fmt::format("plane_{}", d));
             }
-            if (channels_ != 0) {
+            if (channels_.defined()) {
                 point[axis_name(2)] = channel.defined() ? channel : Expr(c);
             }
         }
@@ -131,9 +90,13 @@ private:
     Stmt interior_and_borders() {
         const Interior interior = find_interior(definitions_, 0);
         const Interval inside = Interval::make_intersection(box_[0], interior.range);
-        Span span{.units = {}, .period = period_of(interior.definitions), .flat = false};
-        span.flat = channels_ > 1 && is_channelwise(memory_, memory_[stage_.name], interior.definitions);
-        const int samples = span.flat ? channels_ : 1;
+        Span span{.units = {}, .period = period_of(interior.definitions, 0, max_period), .flat = false};
+        const Storage &own = memory_[stage_.name];
+        span.flat = !is_const_one(channel_count()) && own.interleaved &&
+                    is_channelwise(interior.definitions, [&](const std::string &source) {
+                        return memory_[source].interleaved && equal(memory_[source].channels, own.channels);
+                    });
+        const Expr samples = span.flat ? channels_ : 1;
         const int wide = units_in(knobs_.lanes, span);
         const int narrow =
             std::min(units_in(std::clamp(knobs_.lanes / 4, fewest_lanes, most_narrow_lanes), span), wide);
@@ -149,15 +112,18 @@ private:
         const Expr left =
             name_it(bindings, name("left"), select(count > 0, start * span.period - box_[0].min, 0));
 
-        const auto vectors_of = [&](int units, int rows) {
-            return [=, this](const Definitions &definitions) {
-                return vector_row(definitions, span, units, rows);
-            };
+        const auto single_row = [&](int units) {
+            return [=, this](const Definitions &definitions) { return vector_row(definitions, span, units, 1); };
         };
-        const Stmt vectors = repeatable_
-                                 ? split_rows(interior.definitions, knobs_.rows, extent(span.units) >= wide,
-                                              vectors_of(wide, knobs_.rows), vectors_of(narrow, 1))
-                                 : over_rows(box_[1], reduced(vectors_of(wide, 1)(interior.definitions)));
+        Stmt vectors;
+        if (repeatable_) {
+            const int period = row_period(stage_);
+            const int height = (knobs_.rows + period - 1) / period * period;
+            const auto tile = [&](const Definitions &definitions) { return vector_row(definitions, span, wide, height); };
+            vectors = split_rows(interior.definitions, height, extent(span.units) >= wide, tile, single_row(narrow));
+        } else {
+            vectors = over_rows(box_[1], reduced(single_row(wide)(interior.definitions)));
+        }
         // Borders go first: by the time that the next stage loads them in a vector, their stores are done.
         return with_lets(bindings,
                          block({borders(left, count * span.period), IfThenElse::make(count > 0, vectors)}));
@@ -175,9 +141,10 @@ private:
         }
         const Interval inside = Interval::make_intersection(box_[1], interior.range);
         Bindings bindings;
-        const Expr top = name_it(bindings, name("top"), inside.min);
-        const Expr count = name_it(bindings, name("inner_rows"),
-                                   select(fits && inside.max - top + 1 >= height, inside.max - top + 1, 0));
+        const int period = height > 1 ? row_period(stage_) : 1;
+        const Expr top = name_it(bindings, name("top"), (inside.min + period - 1) / period * period);
+        const Expr whole = (inside.max + 1) / period * period - top;
+        const Expr count = name_it(bindings, name("inner_rows"), select(fits && whole >= height, whole, 0));
         const Expr first = variable("inner_row") * height;
         const Expr other = box_[1].min + variable("other_row");
         return with_lets(
@@ -207,7 +174,7 @@ private:
                 const auto [invariants, body] =
                     compute_points(memory_, stage_, specialised, points, {name("row"), name("channel")});
                 columns.insert(columns.end(), invariants.begin(), invariants.end());
-                return loop(name("channel"), {0, std::max(channels_, 1) - 1}, reduced(body));
+                return loop(name("channel"), {0, channel_count() - 1}, reduced(body));
             };
             const Stmt rows = repeatable_ ? split_rows(definitions, 1, const_true(), point, point)
                                           : over_rows(box_[1], point(definitions));
@@ -229,7 +196,9 @@ private:
     /// except that the first and the last move inwards and overlap their neighbours.
     [[nodiscard]] Stmt vector_row(const Definitions &definitions, const Span &span, int units,
                                   int rows) const {
-        const Expr y = variable("row");
+        // Written so, a tile's first row is known to start a period.
+        const int period = rows > 1 ? row_period(stage_) : 1;
+        const Expr y = period > 1 ? variable("period") * period : variable("row");
         const Expr unit = variable("at") + variable("lane");
         const bool phase_in_lanes = span.period > max_unrolled_period;
         std::vector<Point> points;
@@ -255,22 +224,26 @@ private:
             clamp(first + variable("register_tile") * units, span.units.min, span.units.max + 1 - units);
         body = loop(name("register_tile"), {0, (span.units.max - first) / units},
                     LetStmt::make(name("at"), at, body));
-        return with_lets(invariants, body);
+        return LetStmt::make(name("period"), variable("row") / period, with_lets(invariants, body));
     }
 
     const Memory &memory_;
     const Stage &stage_;
     const Definitions &definitions_;
     const Definition &last_;
-    const Box &box_;
+    const Bounds &box_;
     const StageKnobs &knobs_;
     bool repeatable_;  ///< Whether computing a point twice does no harm.
-    int channels_ = 0; ///< The extent of dimension 2, where it is inside x.
+    Expr channels_; ///< The extent of dimension 2, where it is inside x.
 };
 
 } // namespace
 
-Stmt compute_rows(const Memory &memory, const Stage &stage, const Definitions &definitions, const Box &box,
+int row_period(const Stage &stage) {
+    return stage.is_pure() ? period_of(stage.definitions, 1, max_unrolled_period) : 1;
+}
+
+Stmt compute_rows(const Memory &memory, const Stage &stage, const Definitions &definitions, const Bounds &box,
                   const StageKnobs &knobs) {
     return Rows(memory, stage, definitions, box, knobs).build();
 }
@@ -281,7 +254,7 @@ Stmt compute_stage(const Memory &memory, const Stage &stage, const Region &regio
     const std::size_t together = stage.is_pure() ? stage.definitions.size() : 1;
     for (std::size_t i = 0; i < stage.definitions.size(); i += together) {
         const auto first = stage.definitions.begin() + static_cast<std::ptrdiff_t>(i);
-        Box box = region.definitions[i + together - 1];
+        Bounds box = region.definitions[i + together - 1];
         box[1] = rows;
         code.push_back(
             compute_rows(memory, stage, {first, first + static_cast<std::ptrdiff_t>(together)}, box, knobs));

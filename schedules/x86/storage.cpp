@@ -22,22 +22,23 @@ Parameter foreign(const Storage &storage) {
                                                 : Parameter();
 }
 
-int fixed_channels(const Box &box) {
-    const auto count =
-        box.size() == 3 && is_const_zero(box[2].min) ? as_const_int(simplify(extent(box[2]))) : std::nullopt;
-    return is_interleaved(count.value_or(0)) ? static_cast<int>(count.value_or(0)) : 0;
+Expr fixed_channels(const Bounds &box) {
+    const Expr count = box.size() == 3 && is_const_zero(box[2].min) ? simplify(extent(box[2])) : Expr(0);
+    return is_interleaved(as_const_int(count).value_or(0)) ? count : Expr();
 }
 
 void lay_out_given(Storage &storage) {
     const Stage &stage = *storage.stage;
-    storage.channels = stage.dimensions == 3 && is_interleaved(stage.channels) ? stage.channels : 0;
-    storage.interleaved = storage.channels != 0;
+    if (stage.dimensions == 3 && is_interleaved(stage.channels)) {
+        storage.channels = stage.channels;
+    }
+    storage.interleaved = storage.channels.defined();
     for (int d = 0; d < stage.dimensions; ++d) {
         storage.origin.push_back(given_box(stage)[d].min);
         if (stage.kind == Stage::Kind::constant) {
             storage.steps.push_back(wide(d < stage.data.dimensions() ? stage.data.dim(d).stride() : 0));
         } else if (d == 0) {
-            storage.steps.push_back(wide(std::max(storage.channels, 1)));
+            storage.steps.push_back(wide(storage.interleaved ? storage.channels : 1));
         } else if (d == 2 && storage.interleaved) {
             storage.steps.push_back(wide(1));
         } else {
@@ -54,7 +55,7 @@ std::string Storage::buffer(int value) const {
 
 Expr Storage::index(const Exprs &at) const {
     // The part that varies along a row stays in 32 bits, where Halide finds the strides of vectors.
-    Expr column = at[0] * cast<int>(steps[0]);
+    Expr column = at[0] * (interleaved ? channels : cast<int>(steps[0]));
     Expr row = wide(row_mask.defined() ? at[1] & row_mask : at[1] - origin[1]) * steps[1] -
                wide(origin[0]) * steps[0];
     for (std::size_t d = 2; d < at.size(); ++d) {
@@ -81,16 +82,18 @@ Memory::Memory(const Plan &plan, const Regions &regions) {
     for (auto stage = plan.graph.stages.rbegin(); stage != plan.graph.stages.rend(); ++stage) {
         Storage &storage = storage_[stage->name];
         storage.stage = &*stage;
+        storage.channels = stage->shared_channels;
         if (stage->is_given() || stage->kind == Stage::Kind::output) {
             lay_out_given(storage);
-        } else {
-            storage.channels = fixed_channels(regions.at(stage->name).stored);
-            storage.interleaved =
-                storage.channels == 1 || (storage.channels != 0 && !planar.contains(stage->name));
+        } else if (storage.channels.defined()) {
+            storage.interleaved = true;
+        } else if (storage.channels = fixed_channels(regions.at(stage->name).stored); storage.channels.defined()) {
+            storage.interleaved = is_const_one(storage.channels) ||
+                                  (stage->kind == Stage::Kind::computed && !planar.contains(stage->name));
         }
         for (const Definition &definition : stage->definitions) {
             for (const Call *call : definition.reads()) {
-                if (!storage.interleaved || call->args.size() != 3 || !equal(call->args[2], axis(2))) {
+                if (!storage.interleaved || stage->kind == Stage::Kind::irregular || call->args.size() != 3 || !equal(call->args[2], axis(2))) {
                     planar.insert(call->name);
                 }
             }
@@ -98,7 +101,7 @@ Memory::Memory(const Plan &plan, const Regions &regions) {
     }
 }
 
-std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, const Box &box,
+std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, const Bounds &box,
                                                    const Expr &ring_rows) {
     Storage &storage = storage_.at(stage);
     Bindings bindings;
@@ -113,7 +116,7 @@ std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, con
         storage.row_mask = name("mask", ring_rows - 1);
     }
 
-    const int pixel = storage.interleaved ? storage.channels : 1;
+    const Expr pixel = storage.interleaved ? storage.channels : 1;
     storage.steps.assign(box.size(), wide(1));
     storage.steps[0] = wide(pixel);
     // Rows are an odd number of cache lines, so that a column's samples fall into different sets of the
@@ -156,15 +159,18 @@ Expr Memory::flatten(const Expr &e) const {
     });
 }
 
-Expr Memory::describe(const std::string &stage, int value, const Box &box) const {
+Expr Memory::describe(const std::string &stage, int value, const Bounds &box) const {
     const Storage &storage = storage_.at(stage);
     constexpr auto word = [](std::size_t offset) { return offset / sizeof(std::int64_t); };
+    Exprs first;
+    std::ranges::transform(box.bounds, std::back_inserter(first), &Interval::min);
     Exprs words(word(sizeof(runtime::Buffer)), wide(0));
+    words[word(offsetof(runtime::Buffer, extent)) + 2] = wide(1);
     words[word(offsetof(runtime::Buffer, data))] =
         reinterpret<std::int64_t>(Variable::make(Handle(), storage.buffer(value))) +
-        storage.index(Exprs(box.size(), 0)) * storage.stage->types[value].bytes();
+        storage.index(first) * storage.stage->types[value].bytes();
     for (std::size_t d = 0; d < box.size(); ++d) {
-        words[word(offsetof(runtime::Buffer, extent)) + d] = wide(box[d].max + 1);
+        words[word(offsetof(runtime::Buffer, extent)) + d] = wide(extent(box[d]));
         words[word(offsetof(runtime::Buffer, stride)) + d] = storage.steps[d];
     }
     return array_of(words);

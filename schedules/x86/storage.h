@@ -10,7 +10,7 @@ using Halide::Internal::Stmt;
 
 struct Storage {
     const Stage *stage = nullptr;
-    int channels = 0;         ///< The extent of dimension 2 if it is small and fixed, and otherwise 0.
+    Expr channels; ///< The extent of dimension 2, if that is small and fixed or the plan shares it.
     bool interleaved = false; ///< Whether those channels lie together, inside x.
     ir::Exprs origin;         ///< The point at index 0.
     ir::Exprs steps;          ///< For each dimension, in samples, as i64.
@@ -32,15 +32,15 @@ public:
 
     /// Lays out working memory for `box`, or for `ring_rows` rows of it at a time if that is defined.
     /// The code that reads the stage must then be built, and wrapped in what this returns.
-    std::function<Stmt(const Stmt &)> allocate(const std::string &stage, const Box &box,
+    std::function<Stmt(const Stmt &)> allocate(const std::string &stage, const Bounds &box,
                                                const Expr &ring_rows = {});
     [[nodiscard]] Stmt release(const std::string &stage) const;
 
     /// Replaces each read of a stage by a load.
     [[nodiscard]] Expr flatten(const Expr &e) const;
 
-    /// A pointer to a runtime::Buffer for the stage from 0 to the end of `box`, for an irregular stage.
-    [[nodiscard]] Expr describe(const std::string &stage, int value, const Box &box) const;
+    /// A pointer to a runtime::Buffer of `box`, for an irregular stage.
+    [[nodiscard]] Expr describe(const std::string &stage, int value, const Bounds &box) const;
 
 private:
     std::map<std::string, Storage> storage_;

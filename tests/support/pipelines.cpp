@@ -3,6 +3,8 @@
 #include "runtime/cpu.h"
 #include "runtime/names.h"
 
+#include <ranges>
+
 namespace tilewright::test {
 
 std::vector<tw_target> instruction_sets() {
@@ -15,18 +17,16 @@ std::vector<tw_target> instruction_sets() {
 
 std::vector<Pixels> run_all(const Executable &executable, const std::vector<Pixels> &inputs, int outputs,
                             const std::vector<double> &scalars, const How &how) {
-    const auto arrangement = [&] {
-        return how.arrange != nullptr ? Arrangement::any(*how.arrange) : Arrangement{};
-    };
     std::vector<Buffer> buffers;
     std::vector<tw_view> views;
+    views.reserve(inputs.size() + outputs);
     for (const Pixels &input : inputs) {
-        views.push_back(buffers.emplace_back(input, arrangement()).view);
+        views.push_back(buffers.emplace_back(input, how.arrangement()).view);
     }
     views.resize(inputs.size() + outputs, views[0]);
     executable.shape(views, scalars);
     for (tw_view &view : std::span(views).last(outputs)) {
-        view = buffers.emplace_back(view, arrangement()).view;
+        view = buffers.emplace_back(view, how.arrangement()).view;
     }
     tw_context context{};
     context.threads = how.threads;
@@ -41,13 +41,19 @@ std::vector<Pixels> run_all(const Executable &executable, const std::vector<Pixe
 }
 
 Ports ports_for(const Pixels &input, const How &how) {
-    return {.inputs = {{main_input, {input.type, how.open_channels ? 0 : input.channels}}}, .outputs = {}};
+    Ports ports{.inputs = {{main_input, {input.type, how.open_channels ? 0 : input.channels}}}};
+    for (const auto &[name, pixels] : how.further_inputs) {
+        ports.inputs.push_back({name, {pixels.type, pixels.channels}});
+    }
+    return ports;
 }
 
 Pixels run(const std::string &text, const Pixels &input, const How &how) {
     Pipeline pipeline({.text = text});
     const Ports ports = ports_for(input, how);
-    return run_all(pipeline.executable(ports, how.target), {input}, 1, pipeline.scalars(ports, how.settings),
+    std::vector inputs{input};
+    std::ranges::copy(std::views::values(how.further_inputs), std::back_inserter(inputs));
+    return run_all(pipeline.executable(ports, how.target), inputs, 1, pipeline.scalars(ports, how.settings),
                    how)[0];
 }
 
@@ -73,6 +79,14 @@ testing::AssertionResult same(const Pixels &actual, const Pixels &expected, doub
     return wrong == 0 ? testing::AssertionSuccess()
                       : testing::AssertionFailure()
                             << wrong << " samples of " << shape(actual) << " differ; " << first;
+}
+
+std::string literal_of(const Pixels &pixels) {
+    std::string text;
+    pixels.each([&](int x, int y, int c) {
+        text += c > 0 ? "" : fmt::format("{}{}", x > 0 || y == 0 ? "" : "], [", pixels(x, y)) + ",";
+    });
+    return "[[" + text + "]]";
 }
 
 Pixels drawn(tw_type type, int width, int height, const std::function<double(int, int)> &value,

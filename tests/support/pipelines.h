@@ -23,7 +23,10 @@ struct How {
     int threads = 0;
     bool open_channels = false;
     std::map<std::string, std::string> settings;
+    std::vector<std::pair<std::string, Pixels>> further_inputs;
     Random *arrange = nullptr; ///< Draws the layout of each view, if given.
+
+    [[nodiscard]] Arrangement arrangement() const { return arrange != nullptr ? Arrangement::any(*arrange) : Arrangement{}; }
 };
 
 /// Runs on whole images, between guards, and gives each output.
@@ -39,18 +42,25 @@ testing::AssertionResult same(const Pixels &actual, const Pixels &expected, doub
 Pixels drawn(tw_type type, int width, int height, const std::function<double(int, int)> &value,
              int channels = 1);
 
-/// The operator as pipeline text. If `settings` is given, every parameter is left open and its value put
-/// there.
+/// A list of the first channel's rows.
+std::string literal_of(const Pixels &pixels);
+
+/// The operator as pipeline text. If `open` is given, every parameter is left open and its value put there.
 template <Operator Op>
-std::string text_of(const Op &op, std::map<std::string, std::string> *settings = nullptr) {
+std::string text_of(const Op &op, How *open = nullptr) {
     std::vector<std::string> arguments;
-    for_each_field<Op>([&](std::size_t, const auto &field) {
-        const auto number = static_cast<double>(op.*field.member);
-        const auto choices = field.info.domain.choices;
-        std::string value =
-            choices.empty() ? fmt::format("{}", number) : choices[static_cast<std::size_t>(number)];
-        if (settings != nullptr) {
-            (*settings)[field.info.name] = std::exchange(value, fmt::format("${}", field.info.name));
+    for_each_field<Op>([&]<typename T>(std::size_t, const Field<Op, T> &field) {
+        std::string value;
+        if constexpr (std::is_same_v<T, tw_view>) {
+            const Pixels patch(op.*field.member);
+            value = open != nullptr ? open->further_inputs.emplace_back(field.info.name, patch).first : literal_of(patch);
+        } else {
+            const auto number = static_cast<double>(op.*field.member);
+            const auto choices = field.info.domain.choices;
+            value = choices.empty() ? fmt::format("{}", number) : choices[static_cast<std::size_t>(number)];
+            if (open != nullptr) {
+                open->settings[field.info.name] = std::exchange(value, fmt::format("${}", field.info.name));
+            }
         }
         arguments.push_back(fmt::format("{}={}", field.info.name, value));
     });
@@ -59,7 +69,7 @@ std::string text_of(const Op &op, std::map<std::string, std::string> *settings =
 
 /// Matches a callable that throws `E` with each of `words` in its message.
 template <typename E, typename... Words>
-auto fails_with(Words... words) {
+auto fails_with(const Words &...words) {
     return testing::ThrowsMessage<E>(testing::AllOf(testing::HasSubstr(words)...));
 }
 

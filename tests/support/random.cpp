@@ -21,6 +21,13 @@ int Random::side(int largest) {
     return std::min(pick({between(1, 4), between(1, 20), near_vector, between(1, largest)}), largest);
 }
 
+tw_view Random::keep(const reference::Image &image) {
+    const tw_view view = tw_image(kept_.emplace_back(image.samples.size() * tw_type_size(image.type)).data(), image.type,
+                                  image.width, image.height, image.channels);
+    image.copy_to(view);
+    return view;
+}
+
 reference::Image Random::image(tw_type type, int width, int height, int channels) {
     reference::Image image(type, width, height, channels);
     const double low = image.is_float() ? 0 : reference::lowest(type);

@@ -3,6 +3,7 @@
 
 #include "reference/image.h"
 
+#include <list>
 #include <random>
 
 namespace tilewright::test {
@@ -31,7 +32,11 @@ public:
     /// Noise, the type's extremes, or smooth shapes with a little noise. Floats lie between 0 and 255.
     reference::Image image(tw_type type, int width, int height, int channels);
 
+    /// A packed copy that lasts as long as this does.
+    tw_view keep(const reference::Image &image);
+
 private:
+    std::list<std::vector<char>> kept_;
     std::mt19937 engine_;
 };
 

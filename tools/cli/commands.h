@@ -37,10 +37,20 @@ struct ExplainOptions : PortOptions {
     std::pair<int, int> size{1920, 1080};
 };
 
+struct PeakOptions {
+    bool corners; ///< Or else matches.
+    int count;
+    std::filesystem::path scores;
+    double quality = 0.01;
+    double distance = 10;
+    tw_method method = TW_CCOEFF_NORMED;
+};
+
 int run(const RunOptions &options);
 int compile(const CompileOptions &options);
 int explain(const ExplainOptions &options);
 int list_operators();
+int list_peaks(const PeakOptions &options);
 
 /// Splits each NAME=VALUE of an option, with the name in lower case. Throws UsageError for a name given
 /// twice.

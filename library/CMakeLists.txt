@@ -1,0 +1,15 @@
+# libtilewright.a: each operator as a pipeline of one stage, through the same compiler as any other.
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${generated}/libtilewright.a ${generated}/tilewright_operators.h
+    COMMAND tilewright_prebuild ${generated}
+    DEPENDS tilewright_prebuild
+    COMMENT "Compiling the operator library, which takes some minutes"
+    VERBATIM USES_TERMINAL)
+add_custom_target(tilewright_library_files ALL DEPENDS ${generated}/libtilewright.a)
+
+add_library(tilewright_library INTERFACE)
+add_library(Tilewright::tilewright ALIAS tilewright_library)
+add_dependencies(tilewright_library tilewright_library_files)
+target_include_directories(tilewright_library INTERFACE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(tilewright_library SYSTEM INTERFACE ${generated})
+target_link_libraries(tilewright_library INTERFACE ${generated}/libtilewright.a pthread m dl)

@@ -1,0 +1,84 @@
+// Writes libtilewright.a and tilewright_operators.h into a folder.
+#include "compiler/archive.h"
+#include "compiler/files.h"
+#include "compiler/header.h"
+#include "compiler/program.h"
+#include "compiler/text/variants.h"
+#include "generators/error.h"
+#include "generators/operators.h"
+#include "tools/report_errors.h"
+
+#include <fmt/format.h>
+
+namespace tilewright {
+namespace {
+
+constexpr const char *header = R"(/* Made from the operators' declarations. Include tilewright.h, not this. */
+#ifndef TILEWRIGHT_OPERATORS_H
+#define TILEWRIGHT_OPERATORS_H
+
+/** Applies X to the name of each operator. */
+#define TW_OPERATORS(X){}
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+{}
+#ifdef __cplusplus
+}}
+#endif
+
+#endif
+)";
+
+/// The operator with every parameter open, for each sample type.
+Program program_for(const OperatorEntry &op) {
+    std::vector<std::string> arguments;
+    std::ranges::transform(op.parameters, std::back_inserter(arguments), [](const FieldInfo &field) {
+        return fmt::format("{0}={1}{0}", field.name, field.domain.is_image() ? "" : "$");
+    });
+    const text::Script script = text::parse({.text = fmt::format("{}({})", op.info.name, fmt::join(arguments, ", "))});
+
+    Program program{.name = fmt::format("tw_{}", op.info.name), .targets = {TW_BASELINE, TW_AVX2, TW_AVX512}};
+    for (const tw_type type : {TW_F32, TW_U16, TW_U8}) {
+        Ports ports{.inputs = {{main_input, {type}}}};
+        for (const FieldInfo &field : op.parameters) {
+            if (field.domain.is_image()) {
+                ports.inputs.push_back({field.name, field.domain.kind == Domain::Kind::weights ? Format{TW_F32, 1} : Format{type}});
+            }
+        }
+        std::ranges::move(text::library_variants_for(script, ports), std::back_inserter(program.variants));
+    }
+    return program;
+}
+
+void prebuild(const std::filesystem::path &folder) {
+    std::vector<std::string> objects;
+    std::string names;
+    std::vector<std::string> declarations;
+    for (const OperatorEntry &op : operators()) {
+        const Program program = program_for(op);
+        std::ranges::move(compile_objects(program), std::back_inserter(objects));
+        names += fmt::format(" \\\n    X({})", op.info.name);
+        declarations.push_back(c_declarations(program.name, program.variants, op.info.summary));
+    }
+    std::filesystem::create_directories(folder);
+    StagedFiles files;
+    files.add(folder / "libtilewright.a", archive("tilewright", objects));
+    files.add(folder / "tilewright_operators.h", fmt::format(header, names, fmt::join(declarations, "\n")));
+    files.commit();
+}
+
+} // namespace
+} // namespace tilewright
+
+int main(int argc, char **argv) {
+    return tilewright::report_errors([&] {
+        if (argc != 2) {
+            throw tilewright::UsageError("give the folder to write to");
+        }
+        tilewright::prebuild(argv[1]);
+        return 0;
+    });
+}
