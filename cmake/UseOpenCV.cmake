@@ -2,8 +2,8 @@
 # package only with all of its modules, so this finds just the three in use.
 function(tilewright_use_opencv target prefix)
     list(PREPEND CMAKE_PREFIX_PATH ${prefix})
-    find_path(headers opencv2/imgproc.hpp PATH_SUFFIXES opencv5 opencv4 REQUIRED NO_CACHE)
-    target_include_directories(${target} SYSTEM PRIVATE ${headers})
+    find_path(opencv_headers opencv2/imgproc.hpp PATH_SUFFIXES opencv5 opencv4 REQUIRED NO_CACHE)
+    target_include_directories(${target} SYSTEM PRIVATE ${opencv_headers})
     foreach(module core imgproc imgcodecs)
         find_library(library_${module} opencv_${module} REQUIRED NO_CACHE)
         target_link_libraries(${target} PRIVATE ${library_${module}})

@@ -20,15 +20,27 @@ Expr divide_small(const Expr &sum, const Expr &area) {
     return (cast<std::uint32_t>(cast<int>(sum) + (area / 2) + select(rounds_down, 1, 0)) * cast<std::uint32_t>(factor)) >> bits;
 }
 
+/// Where `value` has a small `range`, one multiplication of 16 bits may do.
+Expr divide_down(const Expr &value, int divisor, Range range) {
+    for (int shift = 0; shift < 8 && value.type() == UInt(16); ++shift) {
+        const double scale = std::ldexp(1, 16 + shift);
+        const double factor = std::ceil(scale / divisor);
+        if (factor < 65536 && ((factor * divisor) - scale) * range.max < scale) {
+            return mul_shift_right(value, Internal::make_const(UInt(16), factor), 16) >> shift;
+        }
+    }
+    return range.min < 0 ? value / divisor : cast(value.type().with_code(Type::UInt), value) / divisor;
+}
+
 /// To the nearest value, with ties to even.
-Expr divide(const Expr &sum, const Expr &area) {
+Expr divide(const Expr &sum, const Expr &area, bool is_signed) {
     // An estimate in floats is off by at most one, and the remainder corrects it, whatever the target's floats do.
     const Type type = sum.type().bits() == 64 ? Int(64) : Int(32);
     const Expr divisor = cast(type, area);
     const Expr guess = cast(type, cast<int>(cast<float>(sum) * (1 / cast<float>(area))));
     const Expr twice_rest = 2 * (cast(type, sum) - (guess * divisor));
     const Expr odd = guess & 1;
-    return guess + select(twice_rest + odd > divisor, cast(type, 1), twice_rest - odd < -divisor, -1, 0);
+    return guess + select(twice_rest + odd > divisor, cast(type, 1), is_signed && twice_rest - odd < -divisor, -1, 0);
 }
 
 } // namespace
@@ -50,15 +62,19 @@ Image define(const Image &input, const Args<Box> &args, Forks &forks) {
         return type.is_float() ? type : narrowest_integer({low * count, (high + 0.5) * count}, 16).value_or(Int(64));
     };
 
-    const Func extended = extend(input, Border::of(args), size / 2, size / 2, "box_border");
     const Run run = Run::centred(size);
     Func sums;
     if (fixed_or(size, HUGE_VAL) <= 7) {
+        const Func extended = extend(input, Border::of(args), size / 2, size / 2, "box_border");
         const Func rows = fold_columns(extended, run, Fold::sum, holding(largest), holding(largest), "box_rows");
         sums = fold_rows(rows, run, Fold::sum, holding(largest * largest), "box_sums");
     } else {
         // The running sums go first, while the samples are still narrow.
-        const Func columns = fold_rows(extended, run, Fold::sum, holding(largest), "box_columns");
+        Border border = Border::of(args);
+        const Func tall = extend(input, border, 0, size / 2, "box_border_y");
+        const Image summed = input.with(fold_rows(tall, run, Fold::sum, holding(largest), "box_columns"));
+        border.value = cast<double>(saturate(type, border.value)) * cast<double>(size);
+        const Func columns = extend(summed, border, size / 2, 0, "box_border_x");
         const double part = largest * fixed_or(part_length(static_cast<int>(largest)), 0);
         sums = fold_columns(columns, run, Fold::sum, holding(part), holding(largest * largest), "box_sums");
     }
@@ -70,11 +86,11 @@ Image define(const Image &input, const Args<Box> &args, Forks &forks) {
     }
     Expr mean;
     if (const auto known = static_cast<int>(fixed_or(area, 0)); known % 2 == 1) {
-        mean = (sum + (known / 2)) / known;
+        mean = divide_down(sum + (known / 2), known, {Range::of(type).min * known, (Range::of(type).max + 0.5) * known});
     } else if (type == UInt(8) && largest <= largest_small_size) {
         mean = divide_small(sum, area);
     } else {
-        mean = divide(sum, area);
+        mean = divide(sum, area, type.is_int());
         // Small sizes come here too, when the pipeline has run out of forks.
         if (type == UInt(8) && largest == largest_window) {
             mean = select(size <= largest_small_size, cast(mean.type(), divide_small(sum, area)), mean);

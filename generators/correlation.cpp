@@ -2,6 +2,7 @@
 
 #include "generators/irregular.h"
 #include "generators/values.h"
+#include "generators/windows.h"
 
 namespace tilewright {
 
@@ -25,6 +26,29 @@ Func correlate_directly(const Image &image, const Image &kernel, Type type, cons
     } else {
         const RDom r(0, kernel.width, 0, kernel.height, 0, kernel.channels);
         sum(x, y, c) += term(r.x, r.y, one_channel ? Expr(0) : r.z);
+    }
+    return sum;
+}
+
+Func correlate_bytes(const Image &image, const Image &kernel, const std::string &name) {
+    const auto paired = [](const Expr &low, const Expr &high) { return cast<int>(low) + (cast<int>(high) << 16); };
+    const auto low = [](const Expr &pair) { return cast<int>(cast<std::int16_t>(pair)); };
+    const Image samples = image.with(name + "_pairs", paired(image(x, y, c), image(min(likely(x + 1), image.width - 1), y, c)));
+    const Expr next = (2 * x) + 1;
+    const Image weights = kernel.with(name + "_weights", paired(kernel(2 * x, y, c), select(next < kernel.width, kernel(min(next, kernel.width - 1), y, c), 0)));
+
+    Func sum(name);
+    sum(x, y, c) = 0;
+    for (const RowChunks &chunks : row_chunks(kernel.height)) {
+        const RDom r(0, (kernel.width + 1) / 2, 0, chunks.count, 0, kernel.channels);
+        Expr total = sum(x, y, c);
+        for (int row = 0; row < chunks.rows; ++row) {
+            const Expr dy = chunks.first + (r.y * chunks.rows) + row;
+            const Expr a = samples(x + (2 * r.x), y + dy, r.z);
+            const Expr b = weights(r.x, dy, r.z);
+            total += (low(a) * low(b)) + ((a >> 16) * (b >> 16));
+        }
+        sum(x, y, c) = total;
     }
     return sum;
 }

@@ -9,6 +9,9 @@ namespace tilewright {
 
 Func correlate_directly(const Image &image, const Image &kernel, Type type, const std::string &name);
 
+/// For an image and a kernel of bytes and as many channels, as i32, two taps to a multiplication.
+Func correlate_bytes(const Image &image, const Image &kernel, const std::string &name);
+
 /// An irregular stage, whose time hardly grows with the kernel. It works in f64, where the sums of integers
 /// come out close enough to round to the exact ones.
 Func correlate_by_fourier(const Image &image, const Image &kernel, Type type, const std::string &name);

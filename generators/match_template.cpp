@@ -13,8 +13,9 @@ namespace {
 using namespace Halide;
 using namespace vars;
 
-/// Above this many samples in the template, the Fourier transform is quicker.
-constexpr int most_direct_samples = 100;
+/// Above this many pixels in the template, the Fourier transform is quicker.
+constexpr int most_direct_pixels = 36;
+constexpr int most_direct_byte_pixels = 600;
 /// Up to this many, every sum of products of bytes fits an i32.
 constexpr int most_narrow_samples = 1 << 15;
 
@@ -74,16 +75,16 @@ Image define(const Image &input, const Args<MatchTemplate> &args, Forks &forks) 
     }
     Image pattern = given.with("match_pattern", saturate(type, given(x, y, c)));
     pattern.channels = input.channels;
-    pattern.width = checked(given.width, given.channels == input.channels,
-                            "match_template: the template has {} channels, but the image has {}; use gray on both",
-                            {given.channels, input.channels});
-    pattern.width = checked(pattern.width, given.width <= input.width && given.height <= input.height,
-                            "match_template: the template is {}x{}, which does not fit in the image of {}x{}",
-                            {given.width, given.height, input.width, input.height});
+    Expr width = checked(input.width - given.width + 1, given.channels == input.channels,
+                         "match_template: the template has {} channels, but the image has {}; use gray on both",
+                         {given.channels, input.channels});
+    width = checked(width, given.width <= input.width && given.height <= input.height,
+                    "match_template: the template is {}x{}, which does not fit in the image of {}x{}",
+                    {given.width, given.height, input.width, input.height});
     const Expr pixels = cast<double>(pattern.width) * cast<double>(pattern.height);
     const Expr samples = pixels * cast<double>(input.channels);
-    const bool direct = forks.when(samples <= most_direct_samples);
-    const bool narrow = type == UInt(8) && (direct || forks.when(samples <= most_narrow_samples));
+    const bool narrow = type == UInt(8) && forks.when(samples <= most_narrow_samples);
+    const bool direct = narrow ? forks.when(pixels <= most_direct_byte_pixels) : type != UInt(8) && forks.when(pixels <= most_direct_pixels);
     const Type wide = type.is_float() ? Float(64) : Int(narrow ? 32 : 64);
     const Expr method = forks.among(args[&MatchTemplate::method], {TW_CCOEFF_NORMED});
 
@@ -103,15 +104,15 @@ Image define(const Image &input, const Args<MatchTemplate> &args, Forks &forks) 
     Func constants("match_constants");
     constants(x, y) = {of_pattern.squares, of_pattern.spread};
 
-    const Func sums = direct ? correlate_directly(input, pattern, narrow ? wide : Float(64), "match_products")
-                             : correlate_by_fourier(input, pattern, Float(64), "match_products");
+    const Func sums = narrow && direct ? correlate_bytes(input, pattern, "match_products")
+                                       : (direct ? correlate_directly : correlate_by_fourier)(input, pattern, Float(64), "match_products");
     const Expr product = cast<double>(sums(x, y, 0));
     const Expr covariance = (pixels * product) - over_channels(window_sum * totals(c)[0], input.channels, "match_means");
     const Moments of_window = moments_of(window_sum, cast<double>(window(x, y, c)[1]), pixels, input.channels, "match_window");
 
     Image scores = input.with_one_channel("match_template", score(method, product, covariance, of_window,
                                                                   {constants(0, 0)[0], constants(0, 0)[1]}, pixels, type != UInt(8)));
-    scores.width = input.width - pattern.width + 1;
+    scores.width = width;
     scores.height = input.height - pattern.height + 1;
     return scores;
 }

@@ -3,6 +3,7 @@
 #include "generators/irregular.h"
 #include "generators/networks.h"
 #include "generators/stages.h"
+#include "generators/windows.h"
 
 namespace tilewright {
 namespace {
@@ -28,51 +29,49 @@ Expr sample_of(const Expr &key, Type type) {
     return type.is_float() ? reinterpret<float>(flip_negatives(key)) : key;
 }
 
-Sorted sorted_row(const Func &keys, int radius, const Expr &row) {
+/// Each point's row of the window, sorted.
+Func sorted_rows(const Func &keys, int radius) {
     Sorted samples;
     for (int dx = -radius; dx <= radius; ++dx) {
-        samples.emplace_back(keys(x + dx, row, c));
+        samples.emplace_back(keys(x + dx, y, c));
     }
-    return sort(samples);
+    Func rows("median_rows");
+    rows(x, y, c) = Tuple(sort(samples));
+    return rows;
 }
 
 /// The median and the greatest of a window, from its sorted rows, which it shares with the windows below it.
 std::pair<Expr, Expr> by_network(const Func &keys, int radius) {
-    if (radius <= 1) {
-        const auto rank = [&](int index) {
-            Sorted column;
-            for (int dy = -radius; dy <= radius; ++dy) {
-                column.push_back(sorted_row(keys, radius, y + dy)[index]);
-            }
-            return sort(column);
-        };
-        const int last = 2 * radius;
-        return {sort({rank(0)[last], rank(radius)[radius], rank(last)[0]})[1], rank(last)[last]};
+    if (radius == 0) {
+        return {keys(x, y, c), keys(x, y, c)};
+    }
+    const Func rows = sorted_rows(keys, radius);
+    const auto sorted_row = [&](const Expr &row) { return Tuple(rows(x, row, c)).as_vector(); };
+    if (radius == 1) {
+        const auto rank = [&](int index) { return sort({sorted_row(y - 1)[index], sorted_row(y)[index], sorted_row(y + 1)[index]}); };
+        return {sort({rank(0)[2], rank(1)[1], rank(2)[0]})[1], rank(2)[2]};
     }
     // Two windows, one above the other, have all rows but one in common.
     const int size = (2 * radius) + 1;
     const Expr top = (y / 2 * 2) - radius;
     Sorted common;
     for (int row = 1; row < size; row += 2) {
-        common = merge(common, merge(sorted_row(keys, radius, top + row), sorted_row(keys, radius, top + row + 1)));
+        common = merge(common, merge(sorted_row(top + row), sorted_row(top + row + 1)));
     }
-    const Sorted own = sorted_row(keys, radius, top + (y % 2 * size));
+    const Sorted own = sorted_row(top + (y % 2 * size));
     return {of_rank(common, own, size * size / 2), max(common.back(), own.back())};
 }
 
 /// Adds to `search`, whose values start with the best key so far and a count, the updates that count the keys
-/// below `candidate`. If every point is searched, rows go four at a time, so that a register tile loads each once.
+/// below `candidate`.
 void count_below(Func &search, const Func &keys, const Expr &size, const Expr &candidate, const Expr &where) {
-    constexpr int chunk = 4;
-    const bool chunked = Internal::is_const_one(where);
-    for (const int rows : chunked ? std::vector{chunk, 1} : std::vector{1}) {
-        const Expr done = chunked && rows == 1 ? size / chunk * chunk : 0;
-        RDom r(-(size / 2), size, 0, (size - done) / rows);
+    for (const auto &[rows, first, count] : Internal::is_const_one(where) ? row_chunks(size) : std::vector<RowChunks>{{1, 0, size}}) {
+        RDom r(-(size / 2), size, 0, count);
         r.where(where);
         std::vector<Expr> values = Tuple(search(x, y, c)).as_vector();
         for (int row = 0; row < rows; ++row) {
-            const Expr key = keys(x + r.x, y + (done - (size / 2) + (r.y * rows)) + row, c);
-            values[1] = select(key < candidate, values[1] + 1, values[1]);
+            const Expr key = keys(x + r.x, y + (first - (size / 2) + (r.y * rows)) + row, c);
+            values[1] = values[1] + select(key < candidate, Internal::make_one(values[1].type()), 0);
         }
         search(x, y, c) = Tuple(values);
     }

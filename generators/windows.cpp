@@ -85,6 +85,11 @@ Expr combine(Fold fold, const Expr &a, const Expr &b) {
     return fold == Fold::least ? min(a, b) : max(a, b);
 }
 
+std::vector<RowChunks> row_chunks(const Expr &height) {
+    constexpr int rows = 4;
+    return {{rows, 0, height / rows}, {1, height / rows * rows, height % rows}};
+}
+
 Expr part_length(const Expr &count) {
     if (const auto known = fixed(count)) {
         return static_cast<int>(std::lround(std::sqrt(*known)));

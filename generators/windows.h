@@ -24,6 +24,15 @@ Expr combine(Fold fold, const Expr &a, const Expr &b);
 Func fold_columns(const Func &source, const Run &run, Fold fold, Type part_type, Type type, const std::string &name);
 Func fold_rows(const Func &source, const Run &run, Fold fold, Type type, const std::string &name);
 
+/// `count` chunks of `rows` rows each, from row `first`.
+struct RowChunks {
+    int rows;
+    Expr first, count;
+};
+
+/// A window's rows, mostly four at a time. With a chunk unrolled, the points of a register tile share its loads.
+std::vector<RowChunks> row_chunks(const Expr &height);
+
 Expr part_length(const Expr &count);
 
 } // namespace tilewright

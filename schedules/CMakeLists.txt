@@ -1,5 +1,6 @@
 add_library(tilewright_schedules STATIC
     estimates.cpp graph.cpp inline.cpp interior.cpp ir.cpp patterns.cpp plan.cpp read_graph.cpp regions.cpp routine.cpp
-    x86/group.cpp x86/idioms.cpp x86/kernel.cpp x86/knobs.cpp x86/points.cpp x86/rows.cpp x86/storage.cpp)
+    x86/group.cpp x86/idioms.cpp x86/kernel.cpp x86/knobs.cpp x86/points.cpp x86/rows.cpp x86/storage.cpp
+    x86/tile.cpp)
 tilewright_use_halide(tilewright_schedules)
 target_link_libraries(tilewright_schedules PUBLIC tilewright_generators)

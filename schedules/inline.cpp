@@ -10,8 +10,10 @@ using namespace ir;
 /// Past this much work in one loop body, registers spill and the compiler slows down.
 constexpr double max_body_work = 1200;
 
-/// A stencil with more taps than this reads its border from a padded copy.
-constexpr std::size_t max_border_sites = 5;
+/// A border is inlined only if the columns that meet it, which scalar code computes, make this few reads in a row,
+/// and if that code is this short for each byte.
+constexpr double max_border_reads = 24;
+constexpr double max_border_work = 72;
 /// What a store costs, in other instructions: its line is seldom in the nearest cache.
 constexpr double store_cost = 8;
 
@@ -25,10 +27,32 @@ struct Uses {
     std::vector<Consumer *> consumers;
     double evaluations = 0; ///< If it were inlined.
     double largest_body = 0;
-    bool wide_stencil = false; ///< Some definition reads it at many places along x.
+    double shifted_reads = 0; ///< The most that a point makes, where they differ in their columns.
+    double stencil_work = 0; ///< Of such a point.
     bool by_irregular = false;
     Boxes needs;
 };
+
+/// How many of these reads each point pays for, when tiles of a few rows share those that differ only in the row.
+double per_point(const Exprs &sites) {
+    constexpr double tile_rows = 4;
+    std::set<Expr, IRGraphDeepCompare> columns;
+    for (const Expr &site : sites) {
+        Exprs at = site.as<Call>()->args;
+        at[1] = reads_any_stage(at[1]) ? at[1] : 0;
+        columns.insert(bundle(at));
+    }
+    return static_cast<double>(columns.size()) + (static_cast<double>(sites.size() - columns.size()) / tile_rows);
+}
+
+double shifted_reads(const Definition &definition, const Exprs &sites) {
+    const auto column = [](const Expr &site) { return site.as<Call>()->args[0]; };
+    const bool reduces = std::ranges::any_of(definition.reduction, [&](const ReductionVariable &variable) {
+        return std::ranges::any_of(sites, [&](const Expr &site) { return uses(column(site), variable.var); });
+    });
+    const bool differ = std::ranges::any_of(sites, [&](const Expr &site) { return !graph_equal(column(site), column(sites[0])); });
+    return reduces ? HUGE_VAL : static_cast<double>(differ ? sites.size() : 0);
+}
 
 Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stage,
                std::list<Consumer> &candidates) {
@@ -43,18 +67,16 @@ Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stag
             for (const Call *call : definition.reads()) {
                 if (call->name == stage.name) {
                     sites.emplace_back(call);
-                    const Expr &column = call->args[0];
-                    uses.wide_stencil |= (sites.size() > max_border_sites &&
-                                          !graph_equal(column, sites[0].as<Call>()->args[0])) ||
-                                         std::ranges::any_of(definition.reduction, [&](const auto &variable) {
-                                             return ir::uses(column, variable.var);
-                                         });
                 }
             }
             if (!sites.empty()) {
                 const auto count = static_cast<double>(sites.size());
-                uses.evaluations += count * estimates.evaluations(definition, consumer.region.definitions[i]);
+                uses.evaluations += per_point(sites) * estimates.evaluations(definition, consumer.region.definitions[i]);
                 uses.largest_body = std::max(uses.largest_body, work_of(definition) + (count * work));
+                if (const double reads = shifted_reads(definition, sites); reads > uses.shifted_reads) {
+                    uses.shifted_reads = reads;
+                    uses.stencil_work = work_of(definition);
+                }
                 reads_it = true;
             }
             definition.values = sites;
@@ -75,13 +97,14 @@ bool has_border_in_x(const Definition &definition) {
     })(definition.body());
 }
 
-bool is_worth_inlining(const Stage &stage, const Uses &uses, double points) {
+bool is_worth_inlining(const Stage &stage, const Uses &uses, const Bounds &needed, const Estimates &estimates) {
     const Definition &definition = stage.definitions[0];
     const double bytes = stage.point_bytes();
     const double work = work_of(definition);
-    const double reuse = uses.evaluations / points;
-    // A border inside a stencil would send a whole kernel's width of columns down the slow path.
-    if (uses.wide_stencil && has_border_in_x(definition)) {
+    const double reuse = uses.evaluations / estimates.points(needed);
+    const double border_columns = 2 * std::max(-estimates(needed[0].min), 1.0);
+    if (has_border_in_x(definition) &&
+        (border_columns * uses.shifted_reads > max_border_reads || uses.stencil_work > max_border_work * bytes)) {
         return false;
     }
     const bool is_copy = work <= bytes;
@@ -137,7 +160,7 @@ std::vector<std::string> inline_stages(Graph &graph, const Placements &placement
         const auto choice = placements.find(stage->name);
         if (stage->kind == Stage::Kind::computed && stage->definitions.size() == 1 && !uses.by_irregular &&
             (choice != placements.end() ? choice->second == Placement::inlined
-                                        : is_worth_inlining(*stage, uses, estimates.points(needed)))) {
+                                        : is_worth_inlining(*stage, uses, needed, estimates))) {
             for (const Consumer *consumer : uses.consumers) {
                 inline_into(*consumer->stage, *stage);
             }

@@ -116,6 +116,7 @@ private:
         for (Index y = 0; y < height_; ++y) {
             typename VectorOf<T>::Type samples{};
             if (y < rows && count == Lanes) {
+                __builtin_prefetch(tile.origin + (y * tile.stride) + left + 16);
                 std::memcpy(&samples, tile.origin + (y * tile.stride) + left, sizeof samples);
             } else if (y < rows) {
                 std::array<T, Lanes> some{};
@@ -134,6 +135,7 @@ private:
             Vector &sums = column_[y].*part;
             sums = (sums + rounder) - rounder;
             if (double *to = tile.origin + (y * tile.stride) + left; count == Lanes) {
+                __builtin_prefetch(to + 16, 1);
                 std::memcpy(to, &sums, sizeof sums);
             } else {
                 std::memcpy(to, &sums, count * sizeof(double));

@@ -1,7 +1,7 @@
 #include "schedules/x86/group.h"
 
-#include "schedules/patterns.h"
 #include "schedules/x86/rows.h"
+#include "schedules/x86/tile.h"
 
 #include <fmt/format.h>
 
@@ -19,8 +19,6 @@ constexpr int tall_strip = 128;
 constexpr int column_alignment = 64;
 /// Strips start at multiples of this, so that they cut no register tile.
 constexpr int row_alignment = 4;
-
-constexpr int beyond_any_row = 1 << 30;
 
 Expr divide_up(const Expr &a, const Expr &b) {
     return (a + b - 1) / b;
@@ -108,141 +106,6 @@ Stmt compute_unfused(const Stage &stage, const Region &region, const Knobs &knob
     return block(code);
 }
 
-/// One tile of a group. Each stage but the heads keeps its latest rows in a ring, and at each step computes
-/// only those that it lacks. A ring's size is found at run time from the most rows that any step needs, so it
-/// is right for any graph and any parameters.
-class Tile {
-public:
-    Tile(const Plan &plan, const Group &group, const Regions &whole, const Knobs &knobs, Memory &memory)
-        : plan_(plan), group_(group), whole_(whole), knobs_(knobs), memory_(memory),
-          stages_(plan.stages_of(group)), name_(group.heads[0]) {}
-
-    Stmt build(const Interval &columns, const Interval &rows) {
-        Bindings per_tile;
-        Bindings per_step;
-        // A narrow tile has room in the nearest cache for taller steps, which spread what each step costs.
-        const auto [full_width, least_rows] = knobs_.groups.at(name_);
-        const Expr step_rows = name_it(per_tile, name_ + ".step_rows",
-                                       least_rows * clamp(full_width / 4 / max(extent(columns), 1), 1, 4));
-        const std::string step = name_ + ".step";
-        const Expr top = int_variable(step) * step_rows;
-        tile_ = infer(per_tile, columns, rows, nullptr);
-        step_ = infer(per_step, columns, {max(top, rows.min), min(top + step_rows - 1, rows.max)}, &tile_);
-        const auto over_steps = [&](const std::vector<Stmt> &body) {
-            return loop(step, {rows.min / step_rows, rows.max / step_rows}, with_lets(per_step, block(body)));
-        };
-
-        std::vector<Stmt> start;
-        std::vector<Stmt> measure;
-        std::vector<Stmt> compute;
-        std::vector<Stmt> finish;
-        std::vector<std::function<Stmt(const Stmt &)>> allocations;
-        for (const Stage *stage : stages_) {
-            const Interval &needed = step_.at(stage->name).stored[1];
-            if (group_.is_head(stage->name)) {
-                compute.push_back(rows_of(*stage, needed));
-                continue;
-            }
-            const std::string state = state_of(*stage);
-            start.push_back(block({store(state, tallest, 1), store(state, held_first, beyond_any_row),
-                                   store(state, held_last, 0)}));
-            measure.push_back(store(state, tallest, max(load(Int(32), state, tallest), extent(needed))));
-            const Expr ring = 1 << (32 - count_leading_zeros(load(Int(32), state, tallest) - 1));
-            allocations.push_back(memory_.allocate(stage->name, tile_.at(stage->name).stored, ring));
-            compute.push_back(slide(*stage, needed));
-            finish.push_back(memory_.release(stage->name));
-        }
-
-        Stmt code = block({over_steps(compute), block(finish)});
-        for (const auto &allocation : allocations) {
-            code = allocation(code);
-        }
-        if (!measure.empty()) {
-            code = block({block(start),
-                          ProducerConsumer::make_produce("sizes of the windows", over_steps(measure)), code});
-        }
-        for (const Stage *stage : stages_) {
-            code = group_.is_head(stage->name) ? code : on_stack(state_of(*stage), Int(32), state_size, code);
-        }
-        return with_lets(per_tile, code);
-    }
-
-private:
-    enum State : std::uint8_t { tallest, held_first, held_last, state_size };
-
-    static std::string state_of(const Stage &stage) { return stage.name + ".ring"; }
-
-    /// The regions for a rectangle of the heads. A step keeps all but the rows from its `tile`.
-    Regions infer(Bindings &bindings, const Interval &columns, const Interval &rows,
-                  const Regions *tile) const {
-        Boxes needs;
-        for (const std::string &head : group_.heads) {
-            Bounds &box = needs[head] = whole_.at(head).stored;
-            box[0] = columns;
-            box[1] = rows;
-        }
-        return infer_regions(plan_.graph, stages_, needs, [&](const Stage &stage, Bounds box) {
-            if (group_.heads.size() > 1) {
-                // Outputs may differ in their rectangles, and a tile may miss one of them altogether.
-                for (const int d : {0, 1}) {
-                    box[d] = Interval::make_intersection(box[d], whole_.at(stage.name).stored[d]);
-                }
-            }
-            if (const int period = row_period(stage); period > 1 && !group_.is_head(stage.name)) {
-                const Interval periods(box[1].min / period * period, (box[1].max / period + 1) * period - 1);
-                box[1] = Interval::make_intersection(periods, whole_.at(stage.name).stored[1]);
-            }
-            if (tile != nullptr && !group_.is_head(stage.name) && as_running_sum(stage)) {
-                box[1].min = max(box[1].min - 1, tile->at(stage.name).stored[1].min);
-            }
-            if (tile == nullptr) {
-                return name_box(bindings, stage.name + ".tile", box);
-            }
-            Bounds kept = tile->at(stage.name).definitions.back();
-            kept[1] = name_box(bindings, stage.name + ".rows", Bounds({box[1]}))[0];
-            return kept;
-        });
-    }
-
-    [[nodiscard]] Stmt rows_of(const Stage &stage, const Interval &rows) const {
-        return ProducerConsumer::make_produce(stage.name, compute_stage(memory_, stage, tile_.at(stage.name),
-                                                                        rows, knobs_.stages.at(stage.name)));
-    }
-
-    /// A running sum is summed in full only where the ring does not hold the row above.
-    [[nodiscard]] Stmt new_rows_of(const Stage &stage, const Expr &first, const Interval &needed) const {
-        const auto running = as_running_sum(stage);
-        if (!running) {
-            return rows_of(stage, {first, needed.max});
-        }
-        const std::string row = stage.name + ".running_row";
-        Bounds box = tile_.at(stage.name).stored;
-        box[1] = Interval::single_point(int_variable(row));
-        const Stmt next = compute_rows(memory_, stage, {*running}, box, {.lanes = knobs_.stages.at(stage.name).lanes, .rows = 1});
-        return block({rows_of(stage, {first, min(needed.min, needed.max)}),
-                      loop(row, {max(first, needed.min + 1), needed.max}, next)});
-    }
-
-    [[nodiscard]] Stmt slide(const Stage &stage, const Interval &needed) const {
-        const std::string state = state_of(stage);
-        const Expr goes_on = needed.min >= load(Int(32), state, held_first);
-        const std::string first = stage.name + ".first_new_row";
-        const Stmt body = block({new_rows_of(stage, int_variable(first), needed),
-                                 store(state, held_first, needed.min), store(state, held_last, needed.max)});
-        return LetStmt::make(
-            first, select(goes_on, max(needed.min, load(Int(32), state, held_last) + 1), needed.min), body);
-    }
-
-    const Plan &plan_;
-    const Group &group_;
-    const Regions &whole_;
-    const Knobs &knobs_;
-    Memory &memory_;
-    std::vector<const Stage *> stages_;
-    std::string name_;
-    Regions tile_, step_;
-};
-
 } // namespace
 
 Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions, const Knobs &knobs,
@@ -270,7 +133,7 @@ Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions,
         }
     }
     return over_tiles(tiling, [&](const Interval &columns, const Interval &rows) {
-        return Tile(plan, group, regions, knobs, memory).build(columns, rows);
+        return compute_tile(plan, group, regions, knobs, memory, Bounds({columns, rows}));
     });
 }
 

@@ -21,6 +21,10 @@ struct Sum {
     Expr rest;
 };
 
+struct Halves {
+    Expr even, odd;
+};
+
 std::optional<std::int64_t> constant_of(const Expr &e) {
     const auto natural = as_const_uint(e);
     return natural ? static_cast<std::int64_t>(*natural) : as_const_int(e);
@@ -37,14 +41,8 @@ public:
 private:
     using IRMutator::visit;
 
-    Expr visit(const Let *let) override {
-        const ScopedBinding<Expr> binding(lets_, let->name, let->value);
-        return IRMutator::visit(let);
-    }
-    Stmt visit(const LetStmt *let) override {
-        const ScopedBinding<Expr> binding(lets_, let->name, let->value);
-        return IRMutator::visit(let);
-    }
+    Expr visit(const Let *let) override { return visit_let(let); }
+    Stmt visit(const LetStmt *let) override { return visit_let(let); }
     Stmt visit(const ProducerConsumer *mark) override {
         if (mark->name != gate) {
             return IRMutator::visit(mark);
@@ -71,25 +69,132 @@ private:
         return with_lets(lets, IfThenElse::make(any, mutate(both->rest)));
     }
 
-    Expr visit(const Add *sum) override { return visit_sum(sum); }
+    Expr visit(const Add *sum) override {
+        return sum->type.element_of() == Int(32) && sum->type.is_vector() ? sum_of_words(sum) : visit_sum(sum);
+    }
     Expr visit(const Sub *sum) override { return visit_sum(sum); }
 
     /// Taking the high byte of each word is one shuffle, where shifting and narrowing are several.
     Expr visit(const Cast *narrowing) override {
         const Type type = narrowing->value.type();
-        const auto *division = narrowing->value.as<Div>();
-        if (vector_bytes_ == 64 && type.lanes() % 64 == 0 && narrowing->type.bits() == 8 &&
-            division != nullptr && type.element_of() == UInt(16)) {
-            if (const auto shift = is_const_power_of_two_integer(division->b); shift && *shift <= 8) {
-                const Expr words = mutate(division->a) << (8 - *shift);
-                return Shuffle::make_slice(reinterpret(narrowing->type.with_lanes(2 * type.lanes()), words),
-                                           1, 2, type.lanes());
-            }
+        if (type.element_of() != UInt(16) || narrowing->type.bits() != 8 || type.lanes() % vector_bytes_ != 0) {
+            return IRMutator::visit(narrowing);
         }
-        return IRMutator::visit(narrowing);
+        const auto *division = narrowing->value.as<Div>();
+        const int shift = division != nullptr ? is_const_power_of_two_integer(division->b).value_or(0) : 0;
+        const Expr words = mutate(shift > 0 && shift <= 8 ? division->a : narrowing->value);
+        const auto high = [&](const Expr &e) { return e << (shift > 0 && shift <= 8 ? 8 - shift : 8); };
+        if (const auto halves = apart(words)) {
+            return reinterpret(narrowing->type, (high(halves->even) >> 8) | (high(halves->odd) & 0xFF00));
+        }
+        if (vector_bytes_ < 64) {
+            return IRMutator::visit(narrowing);
+        }
+        return Shuffle::make_slice(reinterpret(narrowing->type.with_lanes(2 * type.lanes()), high(words)), 1, 2, type.lanes());
     }
 
-    [[nodiscard]] const Expr &resolved(const Expr &e) const {
+    /// The even and the odd lanes of a sum of vectors that were computed apart, so that they never need to meet.
+    std::optional<Halves> apart(const Expr &e) {
+        const Type half = e.type().with_lanes(e.type().lanes() / 2);
+        if (const auto *joined = e.as<Shuffle>(); joined != nullptr && joined->is_interleave() && joined->vectors.size() == 2) {
+            return Halves{joined->vectors[0], joined->vectors[1]};
+        }
+        if (const auto *same = e.as<Broadcast>(); same != nullptr && same->value.type().is_scalar()) {
+            return Halves{Broadcast::make(same->value, half.lanes()), Broadcast::make(same->value, half.lanes())};
+        }
+        if (const auto *variable = e.as<Variable>(); variable != nullptr && kept_apart_.contains(variable->name)) {
+            return Halves{Variable::make(half, variable->name + ".even"), Variable::make(half, variable->name + ".odd")};
+        }
+        const auto both = [&]<typename Node>(const Node *node) -> std::optional<Halves> {
+            const auto a = node != nullptr ? apart(node->a) : std::nullopt;
+            const auto b = a ? apart(node->b) : std::nullopt;
+            return a && b ? std::optional(Halves{Node::make(a->even, b->even), Node::make(a->odd, b->odd)}) : std::nullopt;
+        };
+        return e.as<Add>() != nullptr ? both(e.as<Add>()) : (e.as<Sub>() != nullptr ? both(e.as<Sub>()) : both(e.as<Mul>()));
+    }
+
+    /// LLVM drops whichever of the whole and the halves is not used.
+    template <typename Node>
+    auto visit_let(const Node *let) -> decltype(let->body) {
+        const ScopedBinding<Expr> binding(lets_, let->name, let->value);
+        const Expr value = mutate(let->value);
+        const auto halves = value.type().bits() == 16 && value.type().lanes() % vector_bytes_ == 0 ? apart(value) : std::nullopt;
+        if (!halves) {
+            return Node::make(let->name, value, mutate(let->body));
+        }
+        const ScopedBinding<> split(kept_apart_, let->name);
+        const Expr even = Variable::make(halves->even.type(), let->name + ".even");
+        const Expr odd = Variable::make(halves->odd.type(), let->name + ".odd");
+        return Node::make(let->name + ".even", halves->even, Node::make(let->name + ".odd", halves->odd,
+                          Node::make(let->name, Shuffle::make_interleave({even, odd}), mutate(let->body))));
+    }
+
+    /// Counting with masks is slower than with a saturating difference. LLVM would go back to masks if it could
+    /// tell that the limit is 1.
+    Expr visit(const Select *choice) override {
+        const auto *less = choice->condition.as<LT>();
+        if (less != nullptr && less->a.type() == choice->type && choice->type.is_vector() && choice->type.is_uint() &&
+            choice->type.bits() <= 16 && is_const_one(choice->true_value) && is_const_zero(choice->false_value)) {
+            const Expr one = cast(choice->type.element_of(), reinterpret<std::uint64_t>(Variable::make(Handle(), call_argument)) != 0);
+            return min(saturating_sub(mutate(less->b), mutate(less->a)), one);
+        }
+        return IRMutator::visit(choice);
+    }
+
+    /// The word of which `e` is the low or the high half, as a signed number.
+    [[nodiscard]] Expr word_of(const Expr &e, bool high) const {
+        const Expr value = resolved(e);
+        if (const auto *same = value.as<Broadcast>()) {
+            const Expr word = word_of(same->value, high);
+            return word.defined() ? Broadcast::make(word, same->lanes) : word;
+        }
+        if (const auto *division = value.as<Div>()) {
+            return high && is_const(division->b, 1 << 16) ? division->a : Expr();
+        }
+        const auto *widened = value.as<Cast>();
+        const Cast *narrowed = widened != nullptr && !high ? resolved(widened->value).as<Cast>() : nullptr;
+        return narrowed != nullptr && narrowed->type.element_of() == Int(16) && narrowed->value.type() == e.type() ? narrowed->value : Expr();
+    }
+
+    /// low(a) * low(b) + high(a) * high(b) is one pmaddwd.
+    Expr sum_of_words(const Add *sum) {
+        Exprs terms;
+        const std::function<void(const Expr &)> collect_terms = [&](const Expr &e) {
+            if (const auto *add = e.as<Add>()) {
+                collect_terms(add->a);
+                collect_terms(add->b);
+            } else {
+                terms.push_back(e);
+            }
+        };
+        collect_terms(sum);
+        const auto factors = [&](const Expr &term, bool high) {
+            const Mul *product = term.defined() ? term.as<Mul>() : nullptr;
+            return product != nullptr ? std::pair(word_of(product->a, high), word_of(product->b, high)) : std::pair<Expr, Expr>();
+        };
+        Expr products;
+        for (Expr &term : terms) {
+            const auto [a, b] = factors(term, false);
+            const auto partner = std::ranges::find_if(terms, [&, a = a, b = b](const Expr &other) {
+                const auto [c, d] = factors(other, true);
+                return a.defined() && b.defined() && ((equal(a, c) && equal(b, d)) || (equal(a, d) && equal(b, c)));
+            });
+            if (partner != terms.end()) {
+                const Type halves = Int(16, 2 * sum->type.lanes());
+                products = plus(products, VectorReduce::make(VectorReduce::Add, widening_mul(reinterpret(halves, a), reinterpret(halves, b)), sum->type.lanes()));
+                term = *partner = Expr();
+            }
+        }
+        if (!products.defined()) {
+            return IRMutator::visit(sum);
+        }
+        for (const Expr &term : terms) {
+            products = term.defined() ? mutate(term) + products : products;
+        }
+        return products;
+    }
+
+    [[nodiscard]] Expr resolved(const Expr &e) const {
         const auto *variable = e.as<Variable>();
         const Expr *value = variable != nullptr ? lets_.find(variable->name) : nullptr;
         return value != nullptr ? *value : e;
@@ -128,7 +233,7 @@ private:
         // Coordinates do not overflow, so they may as well be subtracted in 64 bits.
         const std::function<Expr(const Expr &)> expand = [&](const Expr &e) {
             return replace(e, [&](const Expr &node) {
-                const Expr &value = resolved(node);
+                const Expr value = resolved(node);
                 const auto *cast = value.as<Cast>();
                 if (const Add *add = cast != nullptr ? resolved(cast->value).as<Add>() : nullptr) {
                     return expand(Cast::make(cast->type, add->a)) + expand(Cast::make(cast->type, add->b));
@@ -192,6 +297,7 @@ private:
 
     int vector_bytes_;
     Scope<Expr> lets_;
+    Scope<> kept_apart_;
 };
 
 } // namespace

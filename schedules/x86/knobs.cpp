@@ -50,7 +50,8 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
         }
     }
     // Fill a register with the narrowest type, unless the widest would then spill.
-    const int registers = most_work / widest > 24 ? 1 : 4;
+    const bool narrows = stage.point_bytes() < widest || (narrowest == 1 && stage.point_bytes() == 2 && widest == 2);
+    const int registers = most_work / widest <= 24 ? 4 : 1 + static_cast<int>(narrows);
     int lanes = std::min(bytes / narrowest, registers * bytes / widest);
     if (stage.definitions.size() > 1) {
         // Independent accumulators hide the latency of a reduction.
@@ -58,7 +59,7 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
     }
     // Taller tiles load fewer rows for each that they compute, until their code outgrows the registers.
     int rows = 1;
-    while (rows < 4 && shares_rows(stage) && most_work * lanes * rows <= 400 * bytes) {
+    while (rows < 4 && shares_rows(stage) && most_work * lanes * rows <= 600 * bytes) {
         rows *= 2;
     }
     return {.lanes = std::max(lanes, 4), .rows = rows};
@@ -89,19 +90,26 @@ int vector_bytes(tw_target instruction_set) {
 
 double window_bytes(const Plan &plan, const Group &group, const Estimates &estimates, int columns, int rows) {
     const Regions whole = estimates.regions_of_call(plan.graph);
-    Boxes needs;
-    for (const std::string &head : group.heads) {
-        Bounds &tile = needs[head] = estimates(whole.at(head).stored);
-        const Expr middle = (tile[1].min + tile[1].max) / 2;
-        tile[0].max = min(tile[0].max, tile[0].min + columns - 1);
-        tile[1] = Interval(middle, middle + rows - 1);
-    }
+    const auto step = [&](int number) {
+        Boxes needs;
+        for (const std::string &head : group.heads) {
+            Bounds &tile = needs[head] = estimates(whole.at(head).stored);
+            const Expr top = (tile[1].min + tile[1].max) / 2 + number * rows;
+            tile[0].max = min(tile[0].max, tile[0].min + columns - 1);
+            tile[1] = Interval(top, top + rows - 1);
+        }
+        return needs;
+    };
+    const Regions before = estimates.regions(plan.graph, plan.stages_of(group), step(0));
     double bytes = 0;
-    for (auto [name, region] : estimates.regions(plan.graph, plan.stages_of(group), needs)) {
-        const auto ring = std::bit_ceil(static_cast<unsigned>(estimates.points(Bounds({region.stored[1]}))));
-        region.stored[1] = Interval(1, static_cast<int>(ring));
-        bytes += group.is_head(name) ? 0 : estimates.points(region.stored) * plan.graph[name].point_bytes();
-    }
+    infer_regions(plan.graph, plan.stages_of(group), step(1), [&](const Stage &stage, const Bounds &needed) {
+        Bounds box = estimates(needed);
+        Bounds ring = region_of(plan.graph, stage, box).stored;
+        ring[1] = Interval(1, static_cast<int>(std::bit_ceil(static_cast<unsigned>(estimates.points(Bounds({box[1]}))))));
+        bytes += group.is_head(stage.name) ? 0 : estimates.points(ring) * stage.point_bytes();
+        box[1].min = min(before.at(stage.name).stored[1].max + 1, box[1].max);
+        return box;
+    });
     return bytes;
 }
 
