@@ -56,15 +56,19 @@ void for_each_work(const Options &options, const std::vector<Work> &works,
 Measurements time_pipelines(const Options &options) {
     const bool present = std::filesystem::exists(options.folder);
     if (!present) {
-        fmt::print(stderr, "{} is missing, so only the example photograph is used\n", options.folder.string());
+        fmt::print(stderr, "{} is missing, so only the example photograph is used\n",
+                   options.folder.string());
     }
-    const std::vector<Photograph> all = photographs(present ? options.folder : example_photograph().parent_path());
+    const std::vector<Photograph> all =
+        photographs(present ? options.folder : example_photograph().parent_path());
     Measurements rows;
     for_each_work(options, pipeline_works(), [&](const Work &work, const tw_context &context) {
         for (const Photograph &photograph : all) {
             if (photograph.name.find(options.picture) != std::string::npos) {
                 const cv::Mat input = photograph.pixels();
-                rows.push_back(measure(work, input, size_class(input), fmt::format("{} at {}x{}", photograph.name, input.cols, input.rows), context));
+                rows.push_back(measure(work, input, size_class(input),
+                                       fmt::format("{} at {}x{}", photograph.name, input.cols, input.rows),
+                                       context));
             }
         }
     });
@@ -74,7 +78,8 @@ Measurements time_pipelines(const Options &options) {
 Measurements time_operators(const Options &options) {
     Measurements rows;
     for_each_work(options, operator_works(), [&](const Work &work, const tw_context &context) {
-        for (const cv::Size size : {cv::Size(64, 64), cv::Size(640, 480), cv::Size(1920, 1080), cv::Size(3840, 2160)}) {
+        for (const cv::Size size :
+             {cv::Size(64, 64), cv::Size(640, 480), cv::Size(1920, 1080), cv::Size(3840, 2160)}) {
             const std::string name = fmt::format("{}x{}", size.width, size.height);
             rows.push_back(measure(work, example_at(size, work.type), name, name, context));
         }
@@ -83,7 +88,8 @@ Measurements time_operators(const Options &options) {
 }
 
 void run(const Options &options) {
-    fmt::print("OpenCV {}, IPP: {}; {}\n", cv::getVersionString(), cv::ipp::useIPP() ? cv::ipp::getIppVersion() : "none",
+    fmt::print("OpenCV {}, IPP: {}; {}\n", cv::getVersionString(),
+               cv::ipp::useIPP() ? cv::ipp::getIppVersion() : "none",
                options.avx2 ? "both sides held to AVX2" : "each side at its best instruction set");
     Measurements rows = options.suite != "operators" ? time_pipelines(options) : Measurements{};
     const Measurements operators = options.suite != "pipelines" ? time_operators(options) : Measurements{};
@@ -109,7 +115,8 @@ int main(int argc, char **argv) try {
         ->check(CLI::ExistingDirectory);
     app.add_option("--threads", options.threads, "Thread counts (default: 1,2)")->delimiter(',');
     app.add_option("--work", options.work, "Only the works whose names match this regular expression");
-    app.add_option("--suite", options.suite, "Which works")->check(CLI::IsMember({"all", "pipelines", "operators"}));
+    app.add_option("--suite", options.suite, "Which works")
+        ->check(CLI::IsMember({"all", "pipelines", "operators"}));
     app.add_option("--chart", options.chart, "An SVG file to draw the operators' means in")->take_last();
     app.add_option("--picture", options.picture, "Only pictures with this in their names");
     app.add_flag("--avx2", options.avx2, "Hold both sides to AVX2");

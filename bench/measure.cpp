@@ -35,14 +35,16 @@ double time_of_copy(std::size_t bytes, int threads) {
 
 } // namespace
 
-Measurement measure(const Work &work, const cv::Mat &input, const std::string &size, const std::string &picture, tw_context context) {
+Measurement measure(const Work &work, const cv::Mat &input, const std::string &size,
+                    const std::string &picture, tw_context context) {
     const Calls calls = work.prepare(input);
     cv::setNumThreads(context.threads);
     cv::Mat expected(0, 0, std::max(work.result_depth, CV_8U));
     calls.theirs(input, expected);
 
     const bool widened = work.result_depth == CV_32F && input.depth() != CV_32F;
-    const cv::Mat output(expected.size(), widened ? CV_32SC(input.channels()) : expected.type(), cv::Scalar::all(1));
+    const cv::Mat output(expected.size(), widened ? CV_32SC(input.channels()) : expected.type(),
+                         cv::Scalar::all(1));
     const tw_view from = view_of(input);
     const tw_view to = view_of(output);
     if (calls.ours(&context, &from, &to) != TW_OK) {
@@ -51,10 +53,16 @@ Measurement measure(const Work &work, const cv::Mat &input, const std::string &s
     if (!agree(output, expected, work)) {
         throw std::runtime_error(fmt::format("{} differs from OpenCV on {}", work.name, picture));
     }
-    return {.op = work.op, .work = work.name, .threads = context.threads, .size = size, .picture = picture,
+    return {.op = work.op,
+            .work = work.name,
+            .threads = context.threads,
+            .size = size,
+            .picture = picture,
             .ours = time_of([&] { calls.ours(&context, &from, &to); }),
             .theirs = time_of([&] { calls.theirs(input, expected); }),
-            .copy = time_of_copy(((input.total() * input.elemSize()) + (output.total() * output.elemSize())) / 2, context.threads)};
+            .copy =
+                time_of_copy(((input.total() * input.elemSize()) + (output.total() * output.elemSize())) / 2,
+                             context.threads)};
 }
 
 } // namespace tilewright::bench

@@ -10,7 +10,9 @@ constexpr std::array all_types{CV_8UC1, CV_8UC3, CV_16UC1, CV_32FC1};
 
 template <Operator Op>
 Calls calls_of(const Op &op, const cv::Mat &kept = {}) {
-    return {[op, kept](tw_context *context, const tw_view *input, const tw_view *output) { return run(op, *input, *output, context); },
+    return {[op, kept](tw_context *context, const tw_view *input, const tw_view *output) {
+                return run(op, *input, *output, context);
+            },
             [op](const cv::Mat &input, cv::Mat &output) { opencv::run(op, input, output); }};
 }
 
@@ -21,16 +23,21 @@ public:
     void add(const OpInfo &info, const std::string &size, std::span<const int> types, double tolerance,
              const std::function<Calls(const cv::Mat &)> &prepare) {
         for (const int type : types) {
-            const std::string format = type == CV_8UC3 ? "RGB u8" : type_name(view_of(cv::Mat(1, 1, type)).type);
+            const std::string format =
+                type == CV_8UC3 ? "RGB u8" : type_name(view_of(cv::Mat(1, 1, type)).type);
             const std::string channels = CV_MAT_CN(type) == 3 && type != CV_8UC3 ? "RGB " : "";
             works.push_back({.op = info.name,
-                             .name = fmt::format("{} {}{}{}{}", info.name, size, size.empty() ? "" : " ", channels, format),
-                             .type = type, .tolerance = tolerance, .prepare = prepare});
+                             .name = fmt::format("{} {}{}{}{}", info.name, size, size.empty() ? "" : " ",
+                                                 channels, format),
+                             .type = type,
+                             .tolerance = tolerance,
+                             .prepare = prepare});
         }
     }
 
     template <Operator Op>
-    void add(const Op &op, const std::string &size, std::span<const int> types = all_types, double tolerance = 0) {
+    void add(const Op &op, const std::string &size, std::span<const int> types = all_types,
+             double tolerance = 0) {
         add(Op::info, size, types, tolerance, [op](const cv::Mat &) { return calls_of(op); });
     }
 };
@@ -51,7 +58,8 @@ std::vector<Work> operator_works() {
     // Fractional weights, and not separable.
     cv::Mat kernel(5, 5, CV_32F);
     cv::RNG(1).fill(kernel, cv::RNG::UNIFORM, -0.04, 0.12);
-    list.add(Convolve::info, "5", all_types, 1, [=](const cv::Mat &) { return calls_of(Convolve{.kernel = view_of(kernel)}, kernel); });
+    list.add(Convolve::info, "5", all_types, 1,
+             [=](const cv::Mat &) { return calls_of(Convolve{.kernel = view_of(kernel)}, kernel); });
 
     // From u16, OpenCV has no result that holds every derivative but f32.
     list.add(Sobel{.dx = 1}, "3");
@@ -74,7 +82,9 @@ std::vector<Work> operator_works() {
         const std::array types{CV_8UC1, CV_8UC3, CV_32FC1};
         list.add(MatchTemplate::info, std::to_string(side), std::span(types).first(side == 16 ? 3 : 1), 0,
                  [=](const cv::Mat &photograph) {
-                     const cv::Mat patch = photograph(cv::Rect((photograph.cols - side) / 3, (photograph.rows - side) / 3, side, side)).clone();
+                     const cv::Mat patch = photograph(cv::Rect((photograph.cols - side) / 3,
+                                                               (photograph.rows - side) / 3, side, side))
+                                               .clone();
                      return calls_of(MatchTemplate{.pattern = view_of(patch)}, patch);
                  });
     }

@@ -31,10 +31,13 @@ std::filesystem::path example_photograph() {
 }
 
 cv::Mat example_at(cv::Size size, int type) {
-    const cv::Mat photograph = cv::imread(example_photograph(), CV_MAT_CN(type) == 1 ? cv::IMREAD_GRAYSCALE : cv::IMREAD_COLOR);
-    const cv::Mat tiled = cv::repeat(photograph, (size.height / photograph.rows) + 1, (size.width / photograph.cols) + 1);
+    const cv::Mat photograph =
+        cv::imread(example_photograph(), CV_MAT_CN(type) == 1 ? cv::IMREAD_GRAYSCALE : cv::IMREAD_COLOR);
+    const cv::Mat tiled =
+        cv::repeat(photograph, (size.height / photograph.rows) + 1, (size.width / photograph.cols) + 1);
     cv::Mat result;
-    tiled(cv::Rect((tiled.size() - size) / 2, size)).convertTo(result, type, CV_MAT_DEPTH(type) == CV_16U ? 257 : 1);
+    tiled(cv::Rect((tiled.size() - size) / 2, size))
+        .convertTo(result, type, CV_MAT_DEPTH(type) == CV_16U ? 257 : 1);
     return result;
 }
 

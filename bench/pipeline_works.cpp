@@ -13,12 +13,16 @@ std::vector<Work> pipeline_works() {
     const auto work = [](const std::string &name, const Calls &calls) {
         return Work{.op = name, .name = name, .prepare = [=](const cv::Mat &) { return calls; }};
     };
-    return {work("canny", {bench_canny, [](const cv::Mat &input, cv::Mat &output) { opencv::run(canny, input, output); }}),
-            work("gaussian 5 | canny", {bench_fused, [blurred = cv::Mat()](const cv::Mat &input, cv::Mat &output) mutable {
-                     opencv::run(gaussian, input, blurred);
-                     opencv::run(canny, blurred, output);
-                 }}),
-            work("gaussian 5", {bench_gaussian, [](const cv::Mat &input, cv::Mat &output) { opencv::run(gaussian, input, output); }})};
+    return {work("canny", {bench_canny,
+                           [](const cv::Mat &input, cv::Mat &output) { opencv::run(canny, input, output); }}),
+            work("gaussian 5 | canny", {bench_fused,
+                                        [blurred = cv::Mat()](const cv::Mat &input, cv::Mat &output) mutable {
+                                            opencv::run(gaussian, input, blurred);
+                                            opencv::run(canny, blurred, output);
+                                        }}),
+            work("gaussian 5", {bench_gaussian, [](const cv::Mat &input, cv::Mat &output) {
+                                    opencv::run(gaussian, input, output);
+                                }})};
 }
 
 } // namespace tilewright::bench

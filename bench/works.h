@@ -17,9 +17,9 @@ struct Calls {
 struct Work {
     std::string op; ///< The rows of one operator are averaged first.
     std::string name;
-    int type = CV_8UC1; ///< Of the input.
+    int type = CV_8UC1;    ///< Of the input.
     int result_depth = -1; ///< Where OpenCV must be told it.
-    double tolerance = 0; ///< From OpenCV's result: in levels, for integers.
+    double tolerance = 0;  ///< From OpenCV's result: in levels, for integers.
     /// `photograph` is the input, from which a template is cut.
     std::function<Calls(const cv::Mat &photograph)> prepare;
 };

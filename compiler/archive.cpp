@@ -18,7 +18,8 @@ namespace {
 std::vector<std::string_view> objects_in(std::string_view library) {
     std::vector<std::string_view> objects;
     for (std::size_t at = SARMAG; at < library.size();) {
-        const std::size_t size = std::stoul(std::string(library.substr(at + offsetof(ar_hdr, ar_size), sizeof ar_hdr{}.ar_size)));
+        const std::size_t size =
+            std::stoul(std::string(library.substr(at + offsetof(ar_hdr, ar_size), sizeof ar_hdr{}.ar_size)));
         const std::string_view member = library.substr(at + sizeof(ar_hdr), size);
         if (member.starts_with("\177ELF")) {
             objects.push_back(member);

@@ -26,7 +26,8 @@ tw_target runnable_target(tw_target target) {
     return target == TW_CPU ? best : target;
 }
 
-std::string compile_executable(const std::vector<Algorithm> &variants, tw_target target, const Schedule &schedule) {
+std::string compile_executable(const std::vector<Algorithm> &variants, tw_target target,
+                               const Schedule &schedule) {
     return compile_objects({.name = std::string(program_name),
                             .variants = variants,
                             .targets = {runnable_target(target)},

@@ -15,7 +15,8 @@ struct Schedule;
 tw_target runnable_target(tw_target target);
 
 /// The object code that an Executable loads.
-std::string compile_executable(const std::vector<Algorithm> &variants, tw_target target, const Schedule &schedule);
+std::string compile_executable(const std::vector<Algorithm> &variants, tw_target target,
+                               const Schedule &schedule);
 
 /// Its functions are those of a library, except that they throw Error. `views` has the inputs, then the
 /// outputs.

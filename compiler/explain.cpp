@@ -170,7 +170,11 @@ std::string explain_variant(const Algorithm &algorithm, tw_target target, int wi
 std::string explain(const std::vector<Algorithm> &variants, tw_target target, int width, int height) {
     std::vector<std::string> texts;
     for (const Algorithm &variant : variants) {
-        const std::string title = variants.size() == 1 ? "" : fmt::format("Variant {} of {}; the open parameters and sizes of a call choose one\n\n", texts.size() + 1, variants.size());
+        const std::string title =
+            variants.size() == 1
+                ? ""
+                : fmt::format("Variant {} of {}; the open parameters and sizes of a call choose one\n\n",
+                              texts.size() + 1, variants.size());
         texts.push_back(title + explain_variant(variant, target, width, height));
     }
     return fmt::to_string(fmt::join(texts, "\n"));

@@ -142,7 +142,8 @@ void check_library_name(const std::string &name) {
     }
 }
 
-std::string c_declarations(const std::string &name, const std::vector<Algorithm> &variants, const std::string &summary) {
+std::string c_declarations(const std::string &name, const std::vector<Algorithm> &variants,
+                           const std::string &summary) {
     const Algorithm &algorithm = variants.back();
     std::set<std::string> taken{"context"};
     std::vector<std::string> documentation;
@@ -186,7 +187,8 @@ std::string c_declarations(const std::string &name, const std::vector<Algorithm>
                        arg("window", signature("", "const ")));
 }
 
-std::string c_header(const std::string &name, const std::vector<Algorithm> &variants, const std::string &source) {
+std::string c_header(const std::string &name, const std::vector<Algorithm> &variants,
+                     const std::string &source) {
     using fmt::arg;
     return fmt::format(fmt::runtime(header_template), arg("name", name), arg("version", TILEWRIGHT_VERSION),
                        arg("source", commented(source)), arg("abi", embedded::abi_header()),

@@ -9,8 +9,10 @@ namespace tilewright {
 void check_library_name(const std::string &name);
 
 /// The three functions, with their comments.
-std::string c_declarations(const std::string &name, const std::vector<Algorithm> &variants, const std::string &summary);
+std::string c_declarations(const std::string &name, const std::vector<Algorithm> &variants,
+                           const std::string &summary);
 
-std::string c_header(const std::string &name, const std::vector<Algorithm> &variants, const std::string &source);
+std::string c_header(const std::string &name, const std::vector<Algorithm> &variants,
+                     const std::string &source);
 
 } // namespace tilewright

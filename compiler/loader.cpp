@@ -40,17 +40,20 @@ void relocate(char *place, const Elf64_Rela &relocation, Stub &stub) {
     };
     switch (ELF64_R_TYPE(relocation.r_info)) {
     case R_X86_64_64:
-        return put(stub.address + relocation.r_addend);
+        put(reinterpret_cast<std::uintptr_t>(stub.address + relocation.r_addend));
+        break;
     case R_X86_64_PC32:
-        return put_relative(stub.address);
+        put_relative(stub.address);
+        break;
     case R_X86_64_PLT32:
         // A call within the object may name its section, with the function's offset in the addend.
-        return put_relative(std::abs(stub.address - place) < (1L << 30) ? static_cast<void *>(stub.address)
-                                                                        : &stub);
+        put_relative(std::abs(stub.address - place) < (1L << 30) ? static_cast<void *>(stub.address) : &stub);
+        break;
     case R_X86_64_GOTPCREL:
     case R_X86_64_GOTPCRELX:
     case R_X86_64_REX_GOTPCRELX:
-        return put_relative(static_cast<const void *>(&stub.address));
+        put_relative(static_cast<const void *>(&stub.address));
+        break;
     default:
         throw Error(fmt::format("cannot load a relocation of type {}", ELF64_R_TYPE(relocation.r_info)));
     }

@@ -29,7 +29,8 @@ runtime::Name to_name(const std::string &text) {
     return name;
 }
 
-runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &types, int dimensions, const Stage &stage) {
+runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &types, int dimensions,
+                              const Stage &stage) {
     const auto type = sample_type(types[0]);
     if (!type || types.size() > 1 || dimensions > runtime::max_dimensions) {
         throw UsageError(
@@ -68,12 +69,12 @@ std::string description(const Program &program, const std::vector<Plan> &plans) 
         const Algorithm &variant = program.variants[i];
         const Graph &graph = plans[i].graph;
         for (const auto &[buffer, channels] : variant.inputs) {
-            append_bytes(bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(), graph[buffer.name()]));
+            append_bytes(
+                bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(), graph[buffer.name()]));
         }
         for (const auto &output : variant.outputs) {
             const Func &func = output.image.func;
-            append_bytes(bytes,
-                         image_spec(output.name, func.types(), func.dimensions(), graph[output.name]));
+            append_bytes(bytes, image_spec(output.name, func.types(), func.dimensions(), graph[output.name]));
         }
     }
     return bytes;

@@ -13,7 +13,8 @@ struct Schedule {
 
 struct Program {
     std::string name;
-    /// The pipeline for each set of image formats and parameters, the most general last. All have the same arguments.
+    /// The pipeline for each set of image formats and parameters, the most general last. All have the same
+    /// arguments.
     std::vector<Algorithm> variants;
     std::vector<tw_target> targets;
     Schedule schedule;

@@ -24,7 +24,8 @@ Patch Patch::of(const tw_view &view) {
     packed.data = static_cast<char *>(copy.data());
     given.copy_to(packed);
 
-    Patch patch{.image = Image{Func(), view.width, view.height, view.channels}.with("patch", copy(vars::x, vars::y, vars::c))};
+    Patch patch{.image = Image{Func(), view.width, view.height, view.channels}.with(
+                    "patch", copy(vars::x, vars::y, vars::c))};
     if (view.type == TW_F32 && view.channels == 1) {
         patch.samples.assign(copy.as<float>().begin(), copy.as<float>().end());
     }

@@ -39,7 +39,8 @@ public:
             if constexpr (std::is_same_v<T, tw_view>) {
                 argument.patch = Patch::of(op.*field.member);
             } else {
-                argument.number = field_value(Op::info, field.info, Expr(static_cast<double>(op.*field.member)));
+                argument.number =
+                    field_value(Op::info, field.info, Expr(static_cast<double>(op.*field.member)));
             }
         });
     }

@@ -37,7 +37,7 @@ Expr fold(const Expr &at, const Expr &size, const Expr &mode, const Expr &reach)
         return select(inside(once, size), likely(once),
                       (turn - cast<int>(abs((2 * (at % period)) - turn))) / 2);
     };
-    const Expr outside = clamp(by_mode(mirror(0), mirror(1), at % size, nearest), low, high);
+    const Expr outside = clamp(by_mode(likely(mirror(0)), mirror(1), at % size, nearest), low, high);
     return unsafe_promise_clamped(select(inside(at, size), likely(at), outside), low, high);
 }
 

@@ -17,7 +17,9 @@ Expr divide_small(const Expr &sum, const Expr &area) {
     constexpr int bits = 23;
     const Expr rounds_down = 2 * ((1 << bits) % area) < area;
     const Expr factor = ((1 << bits) / area) + select(rounds_down, 0, 1);
-    return (cast<std::uint32_t>(cast<int>(sum) + (area / 2) + select(rounds_down, 1, 0)) * cast<std::uint32_t>(factor)) >> bits;
+    return (cast<std::uint32_t>(cast<int>(sum) + (area / 2) + select(rounds_down, 1, 0)) *
+            cast<std::uint32_t>(factor)) >>
+           bits;
 }
 
 /// Where `value` has a small `range`, one multiplication of 16 bits may do.
@@ -34,13 +36,15 @@ Expr divide_down(const Expr &value, int divisor, Range range) {
 
 /// To the nearest value, with ties to even.
 Expr divide(const Expr &sum, const Expr &area, bool is_signed) {
-    // An estimate in floats is off by at most one, and the remainder corrects it, whatever the target's floats do.
+    // An estimate in floats is off by at most one, and the remainder corrects it, whatever the target's
+    // floats do.
     const Type type = sum.type().bits() == 64 ? Int(64) : Int(32);
     const Expr divisor = cast(type, area);
     const Expr guess = cast(type, cast<int>(cast<float>(sum) * (1 / cast<float>(area))));
     const Expr twice_rest = 2 * (cast(type, sum) - (guess * divisor));
     const Expr odd = guess & 1;
-    return guess + select(twice_rest + odd > divisor, cast(type, 1), is_signed && twice_rest - odd < -divisor, -1, 0);
+    return guess +
+           select(twice_rest + odd > divisor, cast(type, 1), is_signed && twice_rest - odd < -divisor, -1, 0);
 }
 
 } // namespace
@@ -59,14 +63,16 @@ Image define(const Image &input, const Args<Box> &args, Forks &forks) {
     largest = fixed_or(size, largest);
     const auto holding = [&](double count) {
         const auto [low, high] = Range::of(type);
-        return type.is_float() ? type : narrowest_integer({low * count, (high + 0.5) * count}, 16).value_or(Int(64));
+        return type.is_float() ? type
+                               : narrowest_integer({low * count, (high + 0.5) * count}, 16).value_or(Int(64));
     };
 
     const Run run = Run::centred(size);
     Func sums;
     if (fixed_or(size, HUGE_VAL) <= 7) {
         const Func extended = extend(input, Border::of(args), size / 2, size / 2, "box_border");
-        const Func rows = fold_columns(extended, run, Fold::sum, holding(largest), holding(largest), "box_rows");
+        const Func rows =
+            fold_columns(extended, run, Fold::sum, holding(largest), holding(largest), "box_rows");
         sums = fold_rows(rows, run, Fold::sum, holding(largest * largest), "box_sums");
     } else {
         // The running sums go first, while the samples are still narrow.
@@ -86,7 +92,8 @@ Image define(const Image &input, const Args<Box> &args, Forks &forks) {
     }
     Expr mean;
     if (const auto known = static_cast<int>(fixed_or(area, 0)); known % 2 == 1) {
-        mean = divide_down(sum + (known / 2), known, {Range::of(type).min * known, (Range::of(type).max + 0.5) * known});
+        mean = divide_down(sum + (known / 2), known,
+                           {Range::of(type).min * known, (Range::of(type).max + 0.5) * known});
     } else if (type == UInt(8) && largest <= largest_small_size) {
         mean = divide_small(sum, area);
     } else {

@@ -124,7 +124,8 @@ Image define(const Image &input, const Args<Canny> &args, Forks &forks) {
     const Func edges = Irregular{.function = "tw_rt1_hysteresis",
                                  .sources = {Irregular::Source::whole(words, {count, input.height})},
                                  .type = UInt(8),
-                                 .extents = {count * (word_bits / 8), input.height}}.define("canny_hysteresis");
+                                 .extents = {count * (word_bits / 8), input.height}}
+                           .define("canny_hysteresis");
     const Expr mask = cast<std::uint8_t>(1) << cast<std::uint8_t>(x % 8);
     return input.with_one_channel("canny", select((edges(x / 8, y) & mask) != 0, cast<std::uint8_t>(255), 0));
 }

@@ -16,8 +16,12 @@ using namespace vars;
 /// Above this many taps, the Fourier transform is quicker.
 constexpr int most_direct_taps = 200;
 
-/// A fixed, small kernel, as straight-line code in the narrowest type that holds its sums.
+/// A fixed kernel as straight-line code, if it has few taps or its sums fit 16 bits.
 Expr fixed_sum(const Func &shifted, std::vector<double> weights, int width, Type type) {
+    constexpr int few_taps = 9;
+    if (weights.empty()) {
+        return {};
+    }
     int shift = 0;
     Type sum = type;
     if (!type.is_float()) {
@@ -29,12 +33,17 @@ Expr fixed_sum(const Func &shifted, std::vector<double> weights, int width, Type
         const auto [low, high] = filtered(Range::of(type), weights);
         sum = narrowest_integer({low, high + std::ldexp(1, shift)}, 16).value_or(Int(64));
     }
+    const auto taps = std::ssize(weights) - std::ranges::count(weights, 0);
+    if (taps > (sum.bits() == 16 ? most_direct_taps : few_taps)) {
+        return {};
+    }
     std::vector<std::pair<double, Expr>> terms;
     terms.reserve(weights.size());
     for (int i = 0; i < std::ssize(weights); ++i) {
         terms.emplace_back(weights[i], shifted(x + (i % width), y + (i / width), c));
     }
-    return type.is_float() ? sum_of(terms, sum) : saturate(type, shift_rounding_to_even(sum_of(terms, sum), shift));
+    return type.is_float() ? sum_of(terms, sum)
+                           : saturate(type, shift_rounding_to_even(sum_of(terms, sum), shift));
 }
 
 } // namespace
@@ -42,10 +51,13 @@ Expr fixed_sum(const Func &shifted, std::vector<double> weights, int width, Type
 Image define(const Image &input, const Args<Convolve> &args, Forks &forks) {
     const Type type = at_most_16_bits("convolve", input);
     const auto &[given, samples] = args[&Convolve::kernel];
-    Expr width = checked(given.width, given.channels == 1, "convolve: the kernel has {} channels; give it one", {given.channels});
+    Expr width = checked(given.width, given.channels == 1,
+                         "convolve: the kernel has {} channels; give it one", {given.channels});
     Expr height = given.height;
-    width = checked(width, max(width, height) <= largest_window,
-                    fmt::format("convolve: the kernel is {{}}x{{}}; each side may be up to {}", largest_window), {width, height});
+    width =
+        checked(width, max(width, height) <= largest_window,
+                fmt::format("convolve: the kernel is {{}}x{{}}; each side may be up to {}", largest_window),
+                {width, height});
     for (const int usual : {3, 5}) {
         if (!fixed(width) && forks.when(width == usual && height == usual)) {
             width = height = usual;
@@ -54,8 +66,9 @@ Image define(const Image &input, const Args<Convolve> &args, Forks &forks) {
 
     const Func extended = extend(input, Border::of(args), width / 2, height / 2, "convolve_border");
     const Image shifted = input.with("convolve_window", extended(x - (width / 2), y - (height / 2), c));
-    if (!samples.empty() && samples.size() <= most_direct_taps) {
-        return input.with("convolve", fixed_sum(shifted.func, samples, static_cast<int>(fixed_or(width, 1)), type));
+    if (const Expr plain = fixed_sum(shifted.func, samples, static_cast<int>(fixed_or(width, 1)), type);
+        plain.defined()) {
+        return input.with("convolve", plain);
     }
 
     // Whole weights, with their count of fraction bits after the end of the first row.
@@ -69,13 +82,16 @@ Image define(const Image &input, const Args<Convolve> &args, Forks &forks) {
                           .sources = {Irregular::Source::whole(kernel.func, {width, height, 1})},
                           .scalars = {type.bits()},
                           .type = Int(32),
-                          .extents = {width + 1, height}}.define("convolve_weights");
+                          .extents = {width + 1, height}}
+                    .define("convolve_weights");
         kernel = kernel.with("convolve_weight", table(x, y));
         sum = Int(4 * type.bits());
     }
     const bool direct = forks.when(width * height <= most_direct_taps);
-    const Expr total = (direct ? correlate_directly : correlate_by_fourier)(shifted, kernel, sum, "convolve_sums")(x, y, c);
-    return input.with("convolve", type.is_float() ? total : saturate(type, shift_rounding_to_even(total, table(width, 0))));
+    const Expr total =
+        (direct ? correlate_directly : correlate_by_fourier)(shifted, kernel, sum, "convolve_sums")(x, y, c);
+    return input.with(
+        "convolve", type.is_float() ? total : saturate(type, shift_rounding_to_even(total, table(width, 0))));
 }
 
 } // namespace tilewright

@@ -1,6 +1,6 @@
 // The sum of kernel(i, j) * image(x + i, y + j) over a whole kernel, for convolution and template matching.
-// A kernel with one channel serves every channel of the image. With as many as the image, the sum runs over the
-// channels too, and the result has one.
+// A kernel with one channel serves every channel of the image. With as many as the image, the sum runs over
+// the channels too, and the result has one.
 #pragma once
 
 #include "generators/image.h"

@@ -10,7 +10,8 @@ namespace tilewright {
 class Forks {
 public:
     /// Takes `decided` first. After that it answers yes, and from `most` decisions on it answers no.
-    explicit Forks(std::vector<bool> decided = {}, std::size_t most = 0) : decided_(std::move(decided)), most_(most) {}
+    explicit Forks(std::vector<bool> decided = {}, std::size_t most = 0)
+        : decided_(std::move(decided)), most_(most) {}
 
     /// Whether the definition for `condition` may be used. The other must be right in every case, since it is
     /// all that remains when there are too many forks.

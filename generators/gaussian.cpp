@@ -21,7 +21,7 @@ Image define(const Image &input, const Args<Gaussian> &args, Forks &forks) {
     }
     const Expr from_sigma = cast<int>(round((sigma * (type == UInt(8) ? 6 : 8)) + 1));
     Expr radius = checked(select(given > 0, given, from_sigma) / 2, given > 0 || sigma > 0,
-                                "gaussian: size and sigma are both 0; give one, as in gaussian(size=5)");
+                          "gaussian: size and sigma are both 0; give one, as in gaussian(size=5)");
 
     radius = forks.among(radius, {1, 2, 3});
 

@@ -18,7 +18,8 @@ Image define(const Image &input, const Args<Gray> &args, Forks &forks) {
         const auto weight = [&](int colour) {
             return Internal::make_const(wide, type.is_float() ? real_weights[colour] : whole_weights[colour]);
         };
-        const Expr term = cast(wide, input(x, y, min(i, input.channels - 1))) * choose(bgr != 0, weight(2 - i), weight(i));
+        const Expr term =
+            cast(wide, input(x, y, min(i, input.channels - 1))) * choose(bgr != 0, weight(2 - i), weight(i));
         luma = i == 0 ? term : luma + term;
     }
     if (!type.is_float()) {

@@ -20,7 +20,8 @@ Image define(const Image &input, const Args<Harris> &args, Forks &forks) {
     const Expr gain = cast<double>(1 << (select(aperture > 0, aperture, 4) - 1)) * cast<double>(block) *
                       Expr(type.is_float() ? 1 : Range::of(type).max);
     const auto derivative = [&](int dx, int dy, const std::string &name) {
-        return cast<float>(separable(extended, sobel_filter(sums, dx, dy, aperture), name)(x, y, c)) * cast<float>(1 / gain);
+        return cast<float>(separable(extended, sobel_filter(sums, dx, dy, aperture), name)(x, y, c)) *
+               cast<float>(1 / gain);
     };
     Func gradient("harris_gradient");
     gradient(x, y, c) = {derivative(1, 0, "harris_dx"), derivative(0, 1, "harris_dy")};
@@ -35,7 +36,8 @@ Image define(const Image &input, const Args<Harris> &args, Forks &forks) {
     const Func rows = fold_columns(products, run, Fold::sum, Float(32), Float(32), "harris_rows");
     const Tuple tensor = fold_rows(rows, run, Fold::sum, Float(32), "harris_tensor")(x, y, c);
     const Expr trace = tensor[0] + tensor[2];
-    return input.with("harris", (tensor[0] * tensor[2]) - (tensor[1] * tensor[1]) - (cast<float>(args[&Harris::k]) * trace * trace));
+    return input.with("harris", (tensor[0] * tensor[2]) - (tensor[1] * tensor[1]) -
+                                    (cast<float>(args[&Harris::k]) * trace * trace));
 }
 
 } // namespace tilewright

@@ -15,7 +15,8 @@ struct Irregular {
         static Source whole(const Func &func, const std::vector<Expr> &extents);
     };
 
-    /// Its C arguments are the call, a buffer for each value of each source, the scalars, and the buffer to fill.
+    /// Its C arguments are the call, a buffer for each value of each source, the scalars, and the buffer to
+    /// fill.
     std::string function;
     std::vector<Source> sources;
     std::vector<Expr> scalars;

@@ -42,26 +42,31 @@ Expr over_channels(const Expr &term, const Expr &channels, const std::string &na
 }
 
 /// From each channel's sum and sum of squares.
-Moments moments_of(const Expr &sum, const Expr &squares, const Expr &pixels, const Expr &channels, const std::string &name) {
+Moments moments_of(const Expr &sum, const Expr &squares, const Expr &pixels, const Expr &channels,
+                   const std::string &name) {
     return {.squares = over_channels(squares, channels, name + "_squares"),
             .spread = over_channels((pixels * squares) - (sum * sum), channels, name + "_spread")};
 }
 
-Expr score(const Expr &method, const Expr &product, const Expr &covariance, const Moments &window, const Moments &pattern,
-           const Expr &pixels, bool rounded) {
+Expr score(const Expr &method, const Expr &product, const Expr &covariance, const Moments &window,
+           const Moments &pattern, const Expr &pixels, bool rounded) {
     // Floats leave a flat window a spread of rounding errors.
     const auto root_spread = [&](const Moments &of) {
-        return sqrt(cast<float>(rounded ? select(of.spread <= pixels * of.squares * Expr(0x1p-45), 0, of.spread) : of.spread));
+        return sqrt(cast<float>(
+            rounded ? select(of.spread <= pixels * of.squares * Expr(0x1p-45), 0, of.spread) : of.spread));
     };
     const Expr difference = cast<float>(max(window.squares + pattern.squares - (2 * product), 0));
     const auto is = [&](tw_method wanted) { return method == static_cast<int>(wanted); };
-    const Expr value = choose(is(TW_SQDIFF) || is(TW_SQDIFF_NORMED), difference,
-                              choose(is(TW_CCORR) || is(TW_CCORR_NORMED), cast<float>(product), cast<float>(covariance)));
+    const Expr value =
+        choose(is(TW_SQDIFF) || is(TW_SQDIFF_NORMED), difference,
+               choose(is(TW_CCORR) || is(TW_CCORR_NORMED), cast<float>(product), cast<float>(covariance)));
     const Expr norm = choose(is(TW_CCOEFF_NORMED), root_spread(window) * root_spread(pattern),
                              sqrt(cast<float>(window.squares)) * sqrt(cast<float>(pattern.squares)));
     const Expr ratio = value / norm;
-    const Expr normed = select(norm == 0, choose(is(TW_SQDIFF_NORMED), 1.F, 0.F), ratio > 1, 1.F, ratio < -1, -1.F, ratio);
-    return choose(is(TW_SQDIFF) || is(TW_CCORR), value, choose(is(TW_CCOEFF), cast<float>(covariance * (1 / pixels)), normed));
+    const Expr normed =
+        select(norm == 0, choose(is(TW_SQDIFF_NORMED), 1.F, 0.F), ratio > 1, 1.F, ratio < -1, -1.F, ratio);
+    return choose(is(TW_SQDIFF) || is(TW_CCORR), value,
+                  choose(is(TW_CCOEFF), cast<float>(covariance * (1 / pixels)), normed));
 }
 
 } // namespace
@@ -70,21 +75,24 @@ Image define(const Image &input, const Args<MatchTemplate> &args, Forks &forks) 
     const Type type = at_most_16_bits("match_template", input);
     const auto &[given, literal] = args[&MatchTemplate::pattern];
     if (literal.empty() && given.type() != type) {
-        throw UsageError(fmt::format("match_template: the template is {}, but the image is {}; cast one to the other's type",
-                                     name_of(given.type()), name_of(type)));
+        throw UsageError(fmt::format(
+            "match_template: the template is {}, but the image is {}; cast one to the other's type",
+            name_of(given.type()), name_of(type)));
     }
     Image pattern = given.with("match_pattern", saturate(type, given(x, y, c)));
     pattern.channels = input.channels;
-    Expr width = checked(input.width - given.width + 1, given.channels == input.channels,
-                         "match_template: the template has {} channels, but the image has {}; use gray on both",
-                         {given.channels, input.channels});
+    Expr width =
+        checked(input.width - given.width + 1, given.channels == input.channels,
+                "match_template: the template has {} channels, but the image has {}; use gray on both",
+                {given.channels, input.channels});
     width = checked(width, given.width <= input.width && given.height <= input.height,
                     "match_template: the template is {}x{}, which does not fit in the image of {}x{}",
                     {given.width, given.height, input.width, input.height});
     const Expr pixels = cast<double>(pattern.width) * cast<double>(pattern.height);
     const Expr samples = pixels * cast<double>(input.channels);
     const bool narrow = type == UInt(8) && forks.when(samples <= most_narrow_samples);
-    const bool direct = narrow ? forks.when(pixels <= most_direct_byte_pixels) : type != UInt(8) && forks.when(pixels <= most_direct_pixels);
+    const bool direct = narrow ? forks.when(pixels <= most_direct_byte_pixels)
+                               : type != UInt(8) && forks.when(pixels <= most_direct_pixels);
     const Type wide = type.is_float() ? Float(64) : Int(narrow ? 32 : 64);
     const Expr method = forks.among(args[&MatchTemplate::method], {TW_CCOEFF_NORMED});
 
@@ -100,18 +108,23 @@ Image define(const Image &input, const Args<MatchTemplate> &args, Forks &forks) 
     Func totals("match_pattern_sums");
     totals(c) = {Expr(0.), Expr(0.)};
     totals(c) = {totals(c)[0] + taken, totals(c)[1] + (taken * taken)};
-    const Moments of_pattern = moments_of(totals(c)[0], totals(c)[1], pixels, input.channels, "match_pattern");
+    const Moments of_pattern =
+        moments_of(totals(c)[0], totals(c)[1], pixels, input.channels, "match_pattern");
     Func constants("match_constants");
     constants(x, y) = {of_pattern.squares, of_pattern.spread};
 
     const Func sums = narrow && direct ? correlate_bytes(input, pattern, "match_products")
-                                       : (direct ? correlate_directly : correlate_by_fourier)(input, pattern, Float(64), "match_products");
+                                       : (direct ? correlate_directly : correlate_by_fourier)(
+                                             input, pattern, Float(64), "match_products");
     const Expr product = cast<double>(sums(x, y, 0));
-    const Expr covariance = (pixels * product) - over_channels(window_sum * totals(c)[0], input.channels, "match_means");
-    const Moments of_window = moments_of(window_sum, cast<double>(window(x, y, c)[1]), pixels, input.channels, "match_window");
+    const Expr covariance =
+        (pixels * product) - over_channels(window_sum * totals(c)[0], input.channels, "match_means");
+    const Moments of_window =
+        moments_of(window_sum, cast<double>(window(x, y, c)[1]), pixels, input.channels, "match_window");
 
     Image scores = input.with_one_channel("match_template", score(method, product, covariance, of_window,
-                                                                  {constants(0, 0)[0], constants(0, 0)[1]}, pixels, type != UInt(8)));
+                                                                  {constants(0, 0)[0], constants(0, 0)[1]},
+                                                                  pixels, type != UInt(8)));
     scores.width = width;
     scores.height = input.height - pattern.height + 1;
     return scores;

@@ -22,7 +22,9 @@ Expr flip_negatives(const Expr &bits) {
 
 /// NaN has the highest key of all.
 Expr key_of(const Expr &sample) {
-    return sample.type().is_float() ? select(is_nan(sample), Int(32).max(), flip_negatives(reinterpret<int>(sample))) : sample;
+    return sample.type().is_float()
+               ? select(is_nan(sample), Int(32).max(), flip_negatives(reinterpret<int>(sample)))
+               : sample;
 }
 
 Expr sample_of(const Expr &key, Type type) {
@@ -48,7 +50,9 @@ std::pair<Expr, Expr> by_network(const Func &keys, int radius) {
     const Func rows = sorted_rows(keys, radius);
     const auto sorted_row = [&](const Expr &row) { return Tuple(rows(x, row, c)).as_vector(); };
     if (radius == 1) {
-        const auto rank = [&](int index) { return sort({sorted_row(y - 1)[index], sorted_row(y)[index], sorted_row(y + 1)[index]}); };
+        const auto rank = [&](int index) {
+            return sort({sorted_row(y - 1)[index], sorted_row(y)[index], sorted_row(y + 1)[index]});
+        };
         return {sort({rank(0)[2], rank(1)[1], rank(2)[0]})[1], rank(2)[2]};
     }
     // Two windows, one above the other, have all rows but one in common.
@@ -65,7 +69,8 @@ std::pair<Expr, Expr> by_network(const Func &keys, int radius) {
 /// Adds to `search`, whose values start with the best key so far and a count, the updates that count the keys
 /// below `candidate`.
 void count_below(Func &search, const Func &keys, const Expr &size, const Expr &candidate, const Expr &where) {
-    for (const auto &[rows, first, count] : Internal::is_const_one(where) ? row_chunks(size) : std::vector<RowChunks>{{1, 0, size}}) {
+    for (const auto &[rows, first, count] :
+         Internal::is_const_one(where) ? row_chunks(size) : std::vector<RowChunks>{{1, 0, size}}) {
         RDom r(-(size / 2), size, 0, count);
         r.where(where);
         std::vector<Expr> values = Tuple(search(x, y, c)).as_vector();
@@ -77,9 +82,10 @@ void count_below(Func &search, const Func &keys, const Expr &size, const Expr &c
     }
 }
 
-/// Finds the key from its highest bit down: a bit is set if no more than half of the keys lie below the result.
-/// Only points where `where` holds are searched, and the others keep `start`.
-Func by_bits(const Func &keys, const Expr &size, Type counter, bool has_nan, const Expr &start, const Expr &where) {
+/// Finds the key from its highest bit down: a bit is set if no more than half of the keys lie below the
+/// result. Only points where `where` holds are searched, and the others keep `start`.
+Func by_bits(const Func &keys, const Expr &size, Type counter, bool has_nan, const Expr &start,
+             const Expr &where) {
     const Type type = keys.types()[0];
     const Expr zero = cast(counter, 0);
     Func search("median_search");
@@ -114,7 +120,8 @@ Image define(const Image &input, const Args<Median> &args, Forks &forks) {
     }
     const Expr size = forks.among(args[&Median::size], {3, 5, 7});
     const Image keyed = input.with("median_keys", key_of(input(x, y, c)));
-    const Func keys = extend(keyed, {.mode = static_cast<int>(TW_REPLICATE)}, size / 2, size / 2, "median_border");
+    const Func keys =
+        extend(keyed, {.mode = static_cast<int>(TW_REPLICATE)}, size / 2, size / 2, "median_border");
 
     Expr key;
     if (const double known = fixed_or(size, HUGE_VAL); known <= largest_network) {
@@ -123,14 +130,16 @@ Image define(const Image &input, const Args<Median> &args, Forks &forks) {
         if (type.is_float()) {
             Func network("median_network");
             network(x, y, c) = {middle, greatest};
-            key = by_bits(keys, size, Int(32), true, network(x, y, c)[0], network(x, y, c)[1] == Int(32).max())(x, y, c)[0];
+            key = by_bits(keys, size, Int(32), true, network(x, y, c)[0],
+                          network(x, y, c)[1] == Int(32).max())(x, y, c)[0];
         }
     } else if (type == UInt(8) && !forks.when(size <= largest_byte_window)) {
         const Expr radius = size / 2;
         key = Irregular{.function = "tw_rt1_median_of_bytes",
                         .sources = {{keys, {x - radius, y - radius, c}, {x + radius, y + radius, c}}},
                         .scalars = {size},
-                        .type = type}.define("median_histograms")(x, y, c);
+                        .type = type}
+                  .define("median_histograms")(x, y, c);
     } else {
         const bool narrow = type == UInt(8) || (type.bits() == 16 && forks.when(size <= 255));
         key = by_bits(keys, size, narrow ? UInt(type.bits()) : Int(32), type.is_float(), keyed.type().min(),

@@ -24,7 +24,8 @@ Sorted merge(const Sorted &a, const Sorted &b) {
     const Sorted odd = merge(every_other(a, 1), every_other(b, 1));
     Sorted all{even[0]};
     for (std::size_t i = 0; i < odd.size() || i + 1 < even.size(); ++i) {
-        const Sorted pair = merge(i < odd.size() ? Sorted{odd[i]} : Sorted{}, i + 1 < even.size() ? Sorted{even[i + 1]} : Sorted{});
+        const Sorted pair = merge(i < odd.size() ? Sorted{odd[i]} : Sorted{},
+                                  i + 1 < even.size() ? Sorted{even[i + 1]} : Sorted{});
         all.insert(all.end(), pair.begin(), pair.end());
     }
     return all;

@@ -7,10 +7,11 @@ namespace {
 
 template <Operator Op>
 OperatorEntry entry_for(const Op &defaults) {
-    OperatorEntry entry{
-        .info = Op::info, .parameters = {}, .define = [](const Image &input, std::vector<Argument> values, Forks &forks) {
-            return define(input, Args<Op>(std::move(values)), forks);
-        }};
+    OperatorEntry entry{.info = Op::info,
+                        .parameters = {},
+                        .define = [](const Image &input, std::vector<Argument> values, Forks &forks) {
+                            return define(input, Args<Op>(std::move(values)), forks);
+                        }};
     for_each_field<Op>([&]<typename T>(std::size_t, const Field<Op, T> &field) {
         entry.parameters.push_back({field.info, 0});
         if constexpr (!std::is_same_v<T, tw_view>) {

@@ -8,7 +8,8 @@ using namespace Halide;
 using namespace vars;
 
 Expr normalised(const Expr &sum, int bits, Type type) {
-    return type.is_float() ? sum * (1.F / static_cast<float>(1 << bits)) : cast(type, shift_rounding_up(sum, bits));
+    return type.is_float() ? sum * (1.F / static_cast<float>(1 << bits))
+                           : cast(type, shift_rounding_up(sum, bits));
 }
 
 } // namespace
@@ -20,9 +21,11 @@ Image define(const Image &input, const Args<PyrDown> & /*args*/, Forks & /*forks
 
     // The columns go first, where whole vectors of any number of channels line up.
     const Func tall = extend(input, {}, 0, 2, "pyr_down_border_y");
-    Image halved = input.with(weighted_sum(taps, [&](const Expr &dy) { return tall(x, (2 * y) + dy, c); }, sum, "pyr_down_columns"));
+    Image halved = input.with(weighted_sum(
+        taps, [&](const Expr &dy) { return tall(x, (2 * y) + dy, c); }, sum, "pyr_down_columns"));
     const Func wide = extend(halved, {}, 2, 0, "pyr_down_border_x");
-    const Func sums = weighted_sum(taps, [&](const Expr &dx) { return wide((2 * x) + dx, y, c); }, sum, "pyr_down_rows");
+    const Func sums =
+        weighted_sum(taps, [&](const Expr &dx) { return wide((2 * x) + dx, y, c); }, sum, "pyr_down_rows");
     halved.width = (input.width + 1) / 2;
     halved.height = (input.height + 1) / 2;
     return halved.with("pyr_down", normalised(sums(x, y, c), 8, type));
@@ -44,7 +47,8 @@ Image define(const Image &input, const Args<PyrUp> & /*args*/, Forks & /*forks*/
     result.width = 2 * input.width;
     result.height = 2 * input.height;
     const Image wide = input.with("pyr_up_border_x", input(within(x, input.width), y, c));
-    const Image rows = result.with("pyr_up_rows", doubled(x, [&](const Expr &i) { return wide(i, within(y, input.height), c); }));
+    const Image rows = result.with(
+        "pyr_up_rows", doubled(x, [&](const Expr &i) { return wide(i, within(y, input.height), c); }));
     const Expr total = doubled(y, [&](const Expr &j) { return rows(x, j, c); });
     return result.with("pyr_up", normalised(total, 6, type));
 }

@@ -24,7 +24,10 @@ Taps Taps::make(const Expr &radius, const std::string &function, const std::vect
         taps.weights.resize((2 * known) + 1);
         fill(taps.weights);
     } else {
-        taps.table = Irregular{.function = function, .scalars = arguments, .type = Float(64), .extents = {(2 * radius) + 1}}.define("taps");
+        taps.table =
+            Irregular{
+                .function = function, .scalars = arguments, .type = Float(64), .extents = {(2 * radius) + 1}}
+                .define("taps");
     }
     return taps;
 }

@@ -29,8 +29,8 @@ Expr sum_of(const std::vector<std::pair<double, Expr>> &terms, Type type);
 /// The range of such a sum.
 Range filtered(Range samples, const std::vector<double> &weights);
 
-/// Divides whole weights by the power of two that they share, up to 2^most, so that their sums need fewer bits.
-/// Gives the exponent.
+/// Divides whole weights by the power of two that they share, up to 2^most, so that their sums need fewer
+/// bits. Gives the exponent.
 int drop_common_bits(std::vector<double> &weights, int most);
 
 /// The sum of sample(offset) times its weight, as `type`, over vars::x, y and c.

@@ -111,7 +111,8 @@ Expr exceeds(const Expr &sample, const Expr &level) {
 Type at_most_16_bits(const char *op, const Image &input) {
     const Type type = input.type();
     if (type != Float(32) && type.bits() > 16) {
-        throw UsageError(fmt::format("{}: the input is {}; cast it to u8, u16, i16 or f32", op, name_of(type)));
+        throw UsageError(
+            fmt::format("{}: the input is {}; cast it to u8, u16, i16 or f32", op, name_of(type)));
     }
     return type;
 }

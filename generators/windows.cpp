@@ -19,14 +19,18 @@ struct Pass {
     Expr first, step, count;
 };
 
-Func fold_passes(const std::vector<Pass> &passes, int dimension, Fold fold, Type type, const std::string &name) {
+Func fold_passes(const std::vector<Pass> &passes, int dimension, Fold fold, Type type,
+                 const std::string &name) {
     const int outputs = passes[0].source.outputs();
     const auto take = [&](const Pass &pass, const Expr &i, int value) {
         std::vector<Expr> at{x, y, c};
-        at[dimension] += Internal::simplify(pass.first) + (Internal::is_const_one(pass.step) ? i : i * pass.step);
+        at[dimension] +=
+            Internal::simplify(pass.first) + (Internal::is_const_one(pass.step) ? i : i * pass.step);
         return cast(type, Internal::Call::make(pass.source.function(), at, value));
     };
-    const auto is_unrolled = [](const Pass &pass) { return fixed_or(pass.count, HUGE_VAL) <= longest_unrolled; };
+    const auto is_unrolled = [](const Pass &pass) {
+        return fixed_or(pass.count, HUGE_VAL) <= longest_unrolled;
+    };
 
     std::vector<Expr> values(outputs);
     for (int value = 0; value < outputs; ++value) {
@@ -44,7 +48,8 @@ Func fold_passes(const std::vector<Pass> &passes, int dimension, Fold fold, Type
         if (!is_unrolled(pass)) {
             const RDom r(0, pass.count);
             for (int value = 0; value < outputs; ++value) {
-                values[value] = combine(fold, Internal::Call::make(result.function(), {x, y, c}, value), take(pass, r, value));
+                values[value] = combine(fold, Internal::Call::make(result.function(), {x, y, c}, value),
+                                        take(pass, r, value));
             }
             result(x, y, c) = Tuple(values);
         }
@@ -57,16 +62,26 @@ Func fold_in_parts(const Func &source, int dimension, const Run &run, Fold fold,
     if (fixed_or(run.count, HUGE_VAL) <= longest_unrolled) {
         return fold_passes({{source, run.first, 1, run.count}}, dimension, fold, type, name);
     }
-    const Expr length = part_length(run.count);
+    constexpr int medium_length = 4;
+    const Expr length = run.is_medium ? medium_length : part_length(run.count);
     const Func parts = fold_passes({{source, 0, 1, length}}, dimension, fold, part_type, name + "_parts");
     const Expr end = run.first + run.count;
     if (fold == Fold::sum) {
-        return fold_passes({{parts, run.first, length, run.count / length}, {source, end - 1, -1, run.count % length}},
-                           dimension, fold, type, name);
+        return fold_passes(
+            {{parts, run.first, length, run.count / length}, {source, end - 1, -1, run.count % length}},
+            dimension, fold, type, name);
     }
     // Taking a sample twice does not change an extreme, so the last part may overlap the one before.
-    return fold_passes({{parts, run.first, length, (run.count - 1) / length}, {parts, end - length, 1, 1}}, dimension,
-                       fold, type, name);
+    if (run.is_medium) {
+        std::vector<Pass> passes;
+        passes.reserve(medium_length);
+        for (int i = 0; i < medium_length; ++i) {
+            passes.push_back({parts, run.first + min(i * length, run.count - length), 1, 1});
+        }
+        return fold_passes(passes, dimension, fold, type, name);
+    }
+    return fold_passes({{parts, run.first, length, (run.count - 1) / length}, {parts, end - length, 1, 1}},
+                       dimension, fold, type, name);
 }
 
 } // namespace
@@ -86,6 +101,9 @@ Expr combine(Fold fold, const Expr &a, const Expr &b) {
 }
 
 std::vector<RowChunks> row_chunks(const Expr &height) {
+    if (const double known = fixed_or(height, HUGE_VAL); known <= longest_unrolled) {
+        return {{static_cast<int>(known), 0, 1}};
+    }
     constexpr int rows = 4;
     return {{rows, 0, height / rows}, {1, height / rows * rows, height % rows}};
 }
@@ -97,7 +115,8 @@ Expr part_length(const Expr &count) {
     return max(cast<int>(sqrt(cast<float>(count)) + 0.5F), 1);
 }
 
-Func fold_columns(const Func &source, const Run &run, Fold fold, Type part_type, Type type, const std::string &name) {
+Func fold_columns(const Func &source, const Run &run, Fold fold, Type part_type, Type type,
+                  const std::string &name) {
     return fold_in_parts(source, 0, run, fold, part_type, type, name);
 }
 

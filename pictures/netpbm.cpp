@@ -23,8 +23,8 @@ template <typename T>
 T next_number(std::string_view &rest, T low, T high, std::size_t digits = std::string_view::npos) {
     skip_blanks(rest);
     T value{};
-    const auto [stop, error] =
-        std::from_chars(rest.data(), rest.data() + std::min(digits, rest.size()), value);
+    const std::string_view text = rest.substr(0, digits);
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc() || !(value >= low && value <= high)) {
         throw Error(fmt::format("a number from {} to {} is missing", low, high));
     }
@@ -87,7 +87,7 @@ std::optional<Picture> decode_netpbm(std::string_view bytes) {
     // One blank ends the header. A program on Windows may have written it as two bytes.
     rest.remove_prefix(rest.starts_with("\r\n") && rest.size() > (stored * view.height) + 1 ? 2 : 1);
 
-    const Picture picture = Picture::allocate(view);
+    Picture picture = Picture::allocate(view);
     for (int y = 0; y < view.height; ++y) {
         char *row = row_in_file_order(picture.view, y);
         if (is("123")) {

@@ -65,8 +65,8 @@ std::optional<vips::VImage> read_plain_tiff(const std::filesystem::path &path) {
     const std::uint16_t photometric = field(file, TIFFTAG_PHOTOMETRIC, unnamed);
     const bool separate = field<std::uint16_t>(file, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
     const bool plain = photometric == PHOTOMETRIC_MINISBLACK || photometric == PHOTOMETRIC_RGB;
-    if ((photometric != unnamed && !(plain && separate && TIFFIsTiled(file) != 0)) ||
-        band_format(file) == VIPS_FORMAT_NOTSET) {
+    const bool tiled_planes = plain && separate && TIFFIsTiled(file) != 0;
+    if ((photometric != unnamed && !tiled_planes) || band_format(file) == VIPS_FORMAT_NOTSET) {
         return std::nullopt;
     }
     const auto side = [&](std::uint32_t tag) {

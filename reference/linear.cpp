@@ -93,7 +93,8 @@ Image rounded_up(Image image) {
     return image;
 }
 
-const Weights pyramid_weights{1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16}; // NOLINT(bugprone-throwing-static-initialization)
+const Weights pyramid_weights{1. / 16, 4. / 16, 6. / 16, 4. / 16,
+                              1. / 16}; // NOLINT(bugprone-throwing-static-initialization)
 
 } // namespace
 
@@ -133,7 +134,8 @@ Image run(const Box &op, const Image &input) {
     Image output = filter(input, ones, ones, op.border, op.border_value);
     for (double &sample : output.samples) {
         if (input.type == TW_U8 && op.size <= 16 && op.size % 2 == 0) {
-            // OpenCV's fixed point sends ties upwards, and with a power of two the value just below a tie too.
+            // OpenCV's fixed point sends ties upwards, and with a power of two the value just below a tie
+            // too.
             sample = std::floor((sample + (area / 2) + (256 % static_cast<int>(area) == 0 ? 1 : 0)) / area);
         } else {
             sample = input.is_float() ? sample / area : std::nearbyint(sample / area);
@@ -148,7 +150,8 @@ Image run(const Convolve &op, const Image &input) {
     input.each([&](int x, int y, int c) {
         double sum = 0;
         kernel.each([&](int i, int j, int) {
-            sum += kernel(i, j) * input.at(x + i - (kernel.width / 2), y + j - (kernel.height / 2), c, op.border, op.border_value);
+            sum += kernel(i, j) * input.at(x + i - (kernel.width / 2), y + j - (kernel.height / 2), c,
+                                           op.border, op.border_value);
         });
         output(x, y, c) = input.is_float() ? sum : nearest(input.type, sum);
     });

@@ -70,9 +70,10 @@ inline void run(const Box &op, const cv::Mat &input, cv::Mat &output) {
 }
 
 inline void run(const Convolve &op, const cv::Mat &input, cv::Mat &output) {
-    with_border(op, std::max(op.kernel.width, op.kernel.height), input, output, [&](const cv::Mat &from, cv::Mat &to, int border) {
-        cv::filter2D(from, to, -1, mat_of(op.kernel), {-1, -1}, 0, border);
-    });
+    with_border(op, std::max(op.kernel.width, op.kernel.height), input, output,
+                [&](const cv::Mat &from, cv::Mat &to, int border) {
+                    cv::filter2D(from, to, -1, mat_of(op.kernel), {-1, -1}, 0, border);
+                });
 }
 
 inline void run(const Median &op, const cv::Mat &input, cv::Mat &output) {
@@ -84,7 +85,8 @@ void run(const Morphology<Kind> &op, const cv::Mat &input, cv::Mat &output) {
     constexpr std::array kinds{cv::MORPH_ERODE, cv::MORPH_DILATE, cv::MORPH_OPEN, cv::MORPH_CLOSE};
     constexpr std::array shapes{cv::MORPH_RECT, cv::MORPH_CROSS, cv::MORPH_ELLIPSE};
     cv::morphologyEx(input, output, kinds[static_cast<std::size_t>(Kind)],
-                     cv::getStructuringElement(shapes[op.shape], {op.size, op.size}), {-1, -1}, op.iterations);
+                     cv::getStructuringElement(shapes[op.shape], {op.size, op.size}), {-1, -1},
+                     op.iterations);
 }
 
 inline void run(const Harris &op, const cv::Mat &input, cv::Mat &output) {

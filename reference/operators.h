@@ -26,7 +26,8 @@ template <Morph Kind>
 Image run(const Morphology<Kind> &op, const Image &input) {
     const bool dilates_first = Kind == Morph::dilate || Kind == Morph::close;
     const Image first = extreme(input, op.size, op.shape, op.iterations, dilates_first);
-    return extreme(first, op.size, op.shape, Kind == Morph::open || Kind == Morph::close ? op.iterations : 0, !dilates_first);
+    return extreme(first, op.size, op.shape, Kind == Morph::open || Kind == Morph::close ? op.iterations : 0,
+                   !dilates_first);
 }
 
 } // namespace tilewright::reference

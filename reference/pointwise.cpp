@@ -8,7 +8,8 @@ Image run(const Gray &op, const Image &input) {
     Image output(input.type, input.width, input.height, 1);
     output.each([&](int x, int y, int) {
         const auto mix = [&](double red, double green, double blue) {
-            return (red * input(x, y, op.bgr ? 2 : 0)) + (green * input(x, y, 1)) + (blue * input(x, y, op.bgr ? 0 : 2));
+            return (red * input(x, y, op.bgr ? 2 : 0)) + (green * input(x, y, 1)) +
+                   (blue * input(x, y, op.bgr ? 0 : 2));
         };
         if (input.channels < 3) {
             output(x, y) = input(x, y);

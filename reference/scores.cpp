@@ -35,7 +35,8 @@ Image run(const MatchTemplate &op, const Image &input) {
     Image scores(TW_F32, input.width - pattern.width + 1, input.height - pattern.height + 1, 1);
     const bool difference = op.method == TW_SQDIFF || op.method == TW_SQDIFF_NORMED;
     scores.each([&](int x, int y, int) {
-        const Sums sums = sums_at(input, pattern, x, y, op.method == TW_CCOEFF || op.method == TW_CCOEFF_NORMED);
+        const Sums sums =
+            sums_at(input, pattern, x, y, op.method == TW_CCOEFF || op.method == TW_CCOEFF_NORMED);
         double &score = scores(x, y) = difference ? sums.differences : sums.products;
         if (op.method == TW_SQDIFF_NORMED || op.method == TW_CCORR_NORMED || op.method == TW_CCOEFF_NORMED) {
             const double norm = std::sqrt(sums.image_squares * sums.pattern_squares);
@@ -48,7 +49,8 @@ Image run(const MatchTemplate &op, const Image &input) {
 Image run(const Harris &op, const Image &input) {
     const Image dx = run(Sobel{.dx = 1, .size = op.aperture, .border = op.border}, input);
     const Image dy = run(Sobel{.dy = 1, .size = op.aperture, .border = op.border}, input);
-    const double gain = (op.aperture < 0 ? 8 : std::pow(2, op.aperture - 1)) * op.block * (input.is_float() ? 1 : highest(input.type));
+    const double gain = (op.aperture < 0 ? 8 : std::pow(2, op.aperture - 1)) * op.block *
+                        (input.is_float() ? 1 : highest(input.type));
     Image response(TW_F32, input.width, input.height, input.channels);
     response.each([&](int x, int y, int c) {
         double xx = 0;
@@ -56,7 +58,9 @@ Image run(const Harris &op, const Image &input) {
         double yy = 0;
         for (int i = 0; i < op.block * op.block; ++i) {
             const auto at = [&](const Image &derivative) {
-                return derivative.at(x + (i % op.block) - (op.block / 2), y + (i / op.block) - (op.block / 2), c, op.border) / gain;
+                return derivative.at(x + (i % op.block) - (op.block / 2), y + (i / op.block) - (op.block / 2),
+                                     c, op.border) /
+                       gain;
             };
             xx += at(dx) * at(dx);
             xy += at(dx) * at(dy);

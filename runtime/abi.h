@@ -37,7 +37,14 @@ typedef enum tw_border {
 typedef enum tw_element { TW_RECT = 0, TW_CROSS, TW_ELLIPSE } tw_element;
 
 /** The score of template matching, numbered as in OpenCV. */
-typedef enum tw_method { TW_SQDIFF = 0, TW_SQDIFF_NORMED, TW_CCORR, TW_CCORR_NORMED, TW_CCOEFF, TW_CCOEFF_NORMED } tw_method;
+typedef enum tw_method {
+    TW_SQDIFF = 0,
+    TW_SQDIFF_NORMED,
+    TW_CCORR,
+    TW_CCORR_NORMED,
+    TW_CCOEFF,
+    TW_CCOEFF_NORMED
+} tw_method;
 
 /**
  * A rectangle of an image, in memory that the caller owns. Zero is the default of every field after

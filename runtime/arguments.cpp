@@ -68,9 +68,10 @@ tw_status refuse_formats(Call &call, const Program &program, tw_view *const *vie
     const ImageSpec &spec = program.image_specs(closest)[most_taken];
     const tw_view &view = *views[most_taken];
     if (view.type != spec.type) {
-        return call.fail(TW_BAD_ARGUMENT,
-                         "%s is %s, which this code does not take; convert it to %s, or compile a pipeline for it",
-                         spec.name.data(), type_name(view.type), type_name(spec.type));
+        return call.fail(
+            TW_BAD_ARGUMENT,
+            "%s is %s, which this code does not take; convert it to %s, or compile a pipeline for it",
+            spec.name.data(), type_name(view.type), type_name(spec.type));
     }
     return call.fail(TW_BAD_ARGUMENT,
                      "%s has %d channels, but this library takes %d; compile it for that count",
@@ -89,9 +90,11 @@ tw_status read_rectangle(Call &call, const ImageSpec &spec, const tw_view &view,
                          "; each side must be from 1 to %d",
                          name, view.width, view.height, buffer.image[0], buffer.image[1], max_extent);
     }
-    if (view.channels < 1 || view.channels > max_channels || buffer.image[0] * view.channels > 4L * max_extent) {
-        return call.fail(TW_BAD_ARGUMENT, "%s has %d channels; it must have from 1 to %d, and up to 2^30 samples in a row", name,
-                         view.channels, max_channels);
+    if (view.channels < 1 || view.channels > max_channels ||
+        buffer.image[0] * view.channels > 4L * max_extent) {
+        return call.fail(TW_BAD_ARGUMENT,
+                         "%s has %d channels; it must have from 1 to %d, and up to 2^30 samples in a row",
+                         name, view.channels, max_channels);
     }
     for (int d = 0; d < max_dimensions; ++d) {
         if (buffer.min[d] < 0 || buffer.min[d] + buffer.extent[d] > buffer.image[d]) {

@@ -23,7 +23,8 @@ int tw_rt1_parallel_for(Call *call, Task task, int first, int count, void *closu
 /// Reports a broken requirement. `format` prints up to `reject_values` doubles.
 int tw_rt1_reject(Call *call, const char *format, const double *values);
 
-// The irregular stages. Each takes its Func's extern arguments, then its output. A buffer's data is its first point.
+// The irregular stages. Each takes its Func's extern arguments, then its output. A buffer's data is its first
+// point.
 
 /// Bit planes, lowest bit first: `strong` and `weak` in u64, and `edges` in as many bytes.
 int tw_rt1_hysteresis(Call *call, const Buffer *strong, const Buffer *weak, const Buffer *edges);
@@ -34,10 +35,12 @@ int tw_rt1_sobel_taps(Call *call, int size, int order, const Buffer *taps);
 int tw_rt1_element_tap_count(int size, int shape, int iterations, int length);
 int tw_rt1_element_taps(Call *call, int size, int shape, int iterations, int length, const Buffer *offsets);
 
-/// As runtime::quantise_kernel, from f32 to i32. The count of fraction bits follows the first row of `weights`.
+/// As runtime::quantise_kernel, from f32 to i32. The count of fraction bits follows the first row of
+/// `weights`.
 int tw_rt1_quantise_kernel(Call *call, const Buffer *kernel, int sample_bits, const Buffer *weights);
 
-/// As generators/correlation.h, from an f32 image and an f64 kernel to f64 sums, which are rounded if `whole`.
+/// As generators/correlation.h, from an f32 image and an f64 kernel to f64 sums, which are rounded if
+/// `whole`.
 int tw_rt1_correlate(Call *call, const Buffer *image, const Buffer *kernel, int whole, const Buffer *sums);
 
 /// `image` is larger than `medians` by `size` - 1 each way.
@@ -47,8 +50,10 @@ int tw_rt1_median_of_bytes(Call *call, const Buffer *image, int size, const Buff
 /// Applies X to the name of everything above, and of tw_rt1_invoke, for a loader.
 #define TW_RUNTIME_FUNCTIONS(X)                                                                              \
     X(tw_rt1_invoke)                                                                                         \
-    X(tw_rt1_allocate) X(tw_rt1_release) X(tw_rt1_threads) X(tw_rt1_parallel_for) X(tw_rt1_reject)           \
-        X(tw_rt1_hysteresis) X(tw_rt1_gaussian_taps) X(tw_rt1_sobel_taps) X(tw_rt1_element_tap_count) X(tw_rt1_element_taps) X(tw_rt1_quantise_kernel) X(tw_rt1_correlate) X(tw_rt1_median_of_bytes)
+    X(tw_rt1_allocate)                                                                                       \
+    X(tw_rt1_release) X(tw_rt1_threads) X(tw_rt1_parallel_for) X(tw_rt1_reject) X(tw_rt1_hysteresis)         \
+        X(tw_rt1_gaussian_taps) X(tw_rt1_sobel_taps) X(tw_rt1_element_tap_count) X(tw_rt1_element_taps)      \
+            X(tw_rt1_quantise_kernel) X(tw_rt1_correlate) X(tw_rt1_median_of_bytes)
 
 /// How many values tw_rt1_reject reads.
 inline constexpr int reject_values = 6;

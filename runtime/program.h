@@ -45,7 +45,8 @@ struct ImageSpec {
 };
 
 /// The head of a description, which goes on with the ImageSpecs of each variant's inputs and outputs.
-/// A variant is the pipeline compiled for one set of image formats, and perhaps for some of its parameters' values.
+/// A variant is the pipeline compiled for one set of image formats, and perhaps for some of its parameters'
+/// values.
 struct Program {
     Name name;
     std::int32_t inputs, outputs, variants;

@@ -19,7 +19,8 @@ pthread_key_t kept_key;
 
 Scratch::Scratch(void *memory, std::size_t size)
     : keeps_(memory == nullptr), spare_(memory), spare_size_(keeps_ ? 0 : size) {
-    if (keeps_ && (kept_ = static_cast<Block *>(pthread_getspecific(kept_key))) != nullptr) {
+    kept_ = keeps_ ? static_cast<Block *>(pthread_getspecific(kept_key)) : nullptr;
+    if (kept_ != nullptr) {
         spare_ = kept_ + 1;
         spare_size_ = kept_->size;
     }

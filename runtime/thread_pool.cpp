@@ -39,7 +39,7 @@ struct Job {
     void drain(std::size_t first_share) {
         for (std::size_t i = 0; i < shares.size(); ++i) {
             Share &share = shares[(first_share + i) % shares.size()];
-            for (int index = 0; share.next < share.end && (index = share.next++) < share.end;) {
+            for (int index = share.next++; index < share.end; index = share.next++) {
                 if (const int result = task(call, index, closure); result != TW_OK) {
                     status = result;
                 }

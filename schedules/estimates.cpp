@@ -103,7 +103,12 @@ Regions Estimates::regions_of_call(const Graph &graph) const {
 
 double work_of(const Definition &definition) {
     double bytes = 0;
-    walk(bundle(definition.values), [&](const Expr &node) {
+    // Borders are rare.
+    const Expr usual = rewrite(bundle(definition.values), [](const Expr &node) {
+        const auto *choice = node.as<Select>();
+        return choice != nullptr && Call::as_tag(choice->true_value) != nullptr ? choice->true_value : node;
+    });
+    walk(usual, [&](const Expr &node) {
         const auto *call = node.as<Call>();
         const bool free = is_const(node) || node.as<Variable>() != nullptr || node.type().is_bool() ||
                           (call != nullptr && (call->is_tag() || call->is_intrinsic(Call::bundle)));

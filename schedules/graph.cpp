@@ -58,6 +58,10 @@ bool Stage::is_pure() const {
     return std::ranges::all_of(std::views::iota(0, dimensions), [&](int d) { return is_pure_in(d); });
 }
 
+Type Stage::type_of(int value) const {
+    return value < std::ssize(types) ? types[value] : temporaries[value - types.size()];
+}
+
 int Stage::point_bytes() const {
     return std::accumulate(types.begin(), types.end(), 0,
                            [](int bytes, Type type) { return bytes + type.bytes(); });

@@ -41,12 +41,15 @@ struct Stage {
     Kind kind = Kind::computed;
     int dimensions = 2; ///< At least 2: a Func with fewer gets dimensions of extent 1.
     std::vector<Type> types;
+    /// The running values of a reduction that was inlined. They follow the others in each definition.
+    std::vector<Type> temporaries;
     /// An irregular stage has one that is not run, and only tells what it reads.
     std::vector<Definition> definitions;
 
-    int image = -1;        ///< Input and output: the place among the call's images.
-    int channels = 0;      ///< Input and output: their fixed count, or 0.
-    ir::Exprs size;        ///< Output: its whole image, where defined. Irregular: what it computes, if it is always whole.
+    int image = -1;   ///< Input and output: the place among the call's images.
+    int channels = 0; ///< Input and output: their fixed count, or 0.
+    ir::Exprs
+        size; ///< Output: its whole image, where defined. Irregular: what it computes, if it is always whole.
     /// An open count of channels that stay interleaved, with a stride known only at run time.
     Expr shared_channels;
     Halide::Buffer<> data; ///< Constant.
@@ -58,6 +61,8 @@ struct Stage {
     [[nodiscard]] bool is_pure_in(int d) const;
     /// Whether every point is computed on its own, even if by a reduction.
     [[nodiscard]] bool is_pure() const;
+    /// Of the stored values, and then of the temporaries.
+    [[nodiscard]] Type type_of(int value) const;
     [[nodiscard]] int point_bytes() const;
     [[nodiscard]] bool is_given() const { return kind == Kind::input || kind == Kind::constant; }
 };

@@ -1,6 +1,7 @@
 #include "schedules/inline.h"
 
 #include "schedules/estimates.h"
+#include "schedules/patterns.h"
 
 namespace tilewright {
 namespace {
@@ -10,10 +11,10 @@ using namespace ir;
 /// Past this much work in one loop body, registers spill and the compiler slows down.
 constexpr double max_body_work = 1200;
 
-/// A border is inlined only if the columns that meet it, which scalar code computes, make this few reads in a row,
-/// and if that code is this short for each byte.
+/// A border is inlined only if the columns that meet it, which scalar code computes, make this few reads in a
+/// row, and if that code is no more than this many instructions.
 constexpr double max_border_reads = 24;
-constexpr double max_border_work = 72;
+constexpr double max_border_work = 45;
 /// What a store costs, in other instructions: its line is seldom in the nearest cache.
 constexpr double store_cost = 8;
 
@@ -28,12 +29,13 @@ struct Uses {
     double evaluations = 0; ///< If it were inlined.
     double largest_body = 0;
     double shifted_reads = 0; ///< The most that a point makes, where they differ in their columns.
-    double stencil_work = 0; ///< Of such a point.
+    double stencil_work = 0;  ///< Of such a point.
     bool by_irregular = false;
     Boxes needs;
 };
 
-/// How many of these reads each point pays for, when tiles of a few rows share those that differ only in the row.
+/// How many of these reads each point pays for, when tiles of a few rows share those that differ only in the
+/// row.
 double per_point(const Exprs &sites) {
     constexpr double tile_rows = 4;
     std::set<Expr, IRGraphDeepCompare> columns;
@@ -42,7 +44,18 @@ double per_point(const Exprs &sites) {
         at[1] = reads_any_stage(at[1]) ? at[1] : 0;
         columns.insert(bundle(at));
     }
-    return static_cast<double>(columns.size()) + (static_cast<double>(sites.size() - columns.size()) / tile_rows);
+    return static_cast<double>(columns.size()) +
+           (static_cast<double>(sites.size() - columns.size()) / tile_rows);
+}
+
+double scalar_work_of(const Definition &definition) {
+    double instructions = 0;
+    walk(bundle(definition.values), [&](const Expr &node) {
+        const bool compares = node.as<Min>() != nullptr || node.as<Max>() != nullptr;
+        instructions += is_const(node) ? 0 : 1 + (2 * static_cast<int>(compares));
+        return as_read(node) == nullptr;
+    });
+    return instructions;
 }
 
 double shifted_reads(const Definition &definition, const Exprs &sites) {
@@ -50,7 +63,8 @@ double shifted_reads(const Definition &definition, const Exprs &sites) {
     const bool reduces = std::ranges::any_of(definition.reduction, [&](const ReductionVariable &variable) {
         return std::ranges::any_of(sites, [&](const Expr &site) { return uses(column(site), variable.var); });
     });
-    const bool differ = std::ranges::any_of(sites, [&](const Expr &site) { return !graph_equal(column(site), column(sites[0])); });
+    const bool differ = std::ranges::any_of(
+        sites, [&](const Expr &site) { return !graph_equal(column(site), column(sites[0])); });
     return reduces ? HUGE_VAL : static_cast<double>(differ ? sites.size() : 0);
 }
 
@@ -71,11 +85,12 @@ Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stag
             }
             if (!sites.empty()) {
                 const auto count = static_cast<double>(sites.size());
-                uses.evaluations += per_point(sites) * estimates.evaluations(definition, consumer.region.definitions[i]);
+                uses.evaluations +=
+                    per_point(sites) * estimates.evaluations(definition, consumer.region.definitions[i]);
                 uses.largest_body = std::max(uses.largest_body, work_of(definition) + (count * work));
                 if (const double reads = shifted_reads(definition, sites); reads > uses.shifted_reads) {
                     uses.shifted_reads = reads;
-                    uses.stencil_work = work_of(definition);
+                    uses.stencil_work = scalar_work_of(definition);
                 }
                 reads_it = true;
             }
@@ -97,19 +112,40 @@ bool has_border_in_x(const Definition &definition) {
     })(definition.body());
 }
 
-bool is_worth_inlining(const Stage &stage, const Uses &uses, const Bounds &needed, const Estimates &estimates) {
+/// Whether all that the stage reads is an input, or a plain copy of one.
+bool reads_only_inputs(const Graph &graph, const Stage &stage) {
+    return std::ranges::all_of(stage.definitions[0].reads(), [&](const Call *call) {
+        const Stage &source = graph[call->name];
+        return source.is_given() ||
+               (source.kind == Stage::Kind::computed && source.definitions.size() == 1 &&
+                as_read(source.definitions[0].values[0]) != nullptr && reads_only_inputs(graph, source));
+    });
+}
+
+bool is_worth_inlining(const Graph &graph, const Stage &stage, const Uses &uses, const Bounds &needed,
+                       const Estimates &estimates) {
     const Definition &definition = stage.definitions[0];
     const double bytes = stage.point_bytes();
     const double work = work_of(definition);
     const double reuse = uses.evaluations / estimates.points(needed);
     const double border_columns = 2 * std::max(-estimates(needed[0].min), 1.0);
-    if (has_border_in_x(definition) &&
-        (border_columns * uses.shifted_reads > max_border_reads || uses.stencil_work > max_border_work * bytes)) {
+    // Around a computed stage, a border costs no copy: that stage is inlined into it.
+    if (uses.shifted_reads > 0 && has_border_in_x(definition) &&
+        (!reads_only_inputs(graph, stage) || border_columns * uses.shifted_reads > max_border_reads ||
+         uses.stencil_work > max_border_work)) {
         return false;
     }
     const bool is_copy = work <= bytes;
     const double stored = work + (store_cost * bytes) + (reuse * bytes);
     return is_copy || (reuse * work <= stored && uses.largest_body <= max_body_work);
+}
+
+std::map<std::string, Expr> coordinates_of(const Call &site) {
+    std::map<std::string, Expr> coordinates;
+    for (int d = 0; d < std::ssize(site.args); ++d) {
+        coordinates[axis_name(d)] = site.args[d];
+    }
+    return coordinates;
 }
 
 void inline_into(Stage &consumer, const Stage &stage) {
@@ -123,16 +159,50 @@ void inline_into(Stage &consumer, const Stage &stage) {
             }
             const auto [entry, is_new] = expanded.try_emplace(bundle(call->args));
             if (is_new) {
-                std::map<std::string, Expr> coordinates;
-                for (int d = 0; d < stage.dimensions; ++d) {
-                    coordinates[axis_name(d)] = call->args[d];
-                }
-                entry->second = unbundle(replace(values, coordinates));
+                entry->second = unbundle(replace(values, coordinates_of(*call)));
             }
             return entry->second[call->value_index];
         });
         definition = definition.with_body(share(tidy_offsets(body)));
     }
+}
+
+/// A reduction can move into a consumer that reads it once, and finish in registers there.
+bool can_absorb(const Stage &consumer, const Stage &reduction) {
+    return reduction.kind == Stage::Kind::computed && reduction.is_pure() && !as_running_sum(reduction) &&
+           consumer.kind != Stage::Kind::irregular && consumer.definitions.size() == 1 &&
+           std::ranges::count(consumer.definitions[0].reads(), reduction.name, &Call::name) == 1;
+}
+
+void absorb(Stage &consumer, const Stage &reduction) {
+    const auto own = static_cast<int>(consumer.types.size());
+    const Exprs at = consumer.definitions[0].at;
+    const auto reads = consumer.definitions[0].reads();
+    const auto site = coordinates_of(**std::ranges::find(reads, reduction.name, &Call::name));
+    const auto as_temporaries = [&](const Definition &definition) {
+        Definition moved = definition.with_body(share(rewrite(definition.body(), [&](const Expr &node) {
+            const Call *call = as_read(node);
+            return call != nullptr && call->name == reduction.name
+                       ? read(call->type, consumer.name, at, own + call->value_index)
+                       : node;
+        })));
+        moved.at = at;
+        return moved;
+    };
+    consumer.temporaries = reduction.types;
+    Definition last = as_temporaries(consumer.definitions[0]);
+    std::ranges::transform(reduction.types, std::back_inserter(last.values),
+                           [](Type type) { return make_zero(type); });
+    consumer.definitions.clear();
+    for (const Definition &definition : reduction.definitions) {
+        Exprs &values =
+            consumer.definitions
+                .emplace_back(as_temporaries(definition.with_body(replace(definition.body(), site))))
+                .values;
+        std::ranges::transform(consumer.types, std::inserter(values, values.begin()),
+                               [](Type type) { return make_zero(type); });
+    }
+    consumer.definitions.push_back(last);
 }
 
 } // namespace
@@ -160,10 +230,18 @@ std::vector<std::string> inline_stages(Graph &graph, const Placements &placement
         const auto choice = placements.find(stage->name);
         if (stage->kind == Stage::Kind::computed && stage->definitions.size() == 1 && !uses.by_irregular &&
             (choice != placements.end() ? choice->second == Placement::inlined
-                                        : is_worth_inlining(*stage, uses, needed, estimates))) {
+                                        : is_worth_inlining(graph, *stage, uses, needed, estimates))) {
             for (const Consumer *consumer : uses.consumers) {
                 inline_into(*consumer->stage, *stage);
             }
+            inlined.push_back(stage->name);
+            gone.insert(stage->name);
+        } else if (Consumer &consumer = *uses.consumers[0];
+                   stage->definitions.size() > 1 && uses.consumers.size() == 1 &&
+                   uses.evaluations <= estimates.points(needed) && can_absorb(*consumer.stage, *stage) &&
+                   (choice == placements.end() || choice->second == Placement::inlined)) {
+            absorb(*consumer.stage, *stage);
+            consumer.region = region_of(graph, *consumer.stage, consumer.region.stored);
             inlined.push_back(stage->name);
             gone.insert(stage->name);
         } else {

@@ -71,7 +71,7 @@ private:
             return {};
         }
         const Expr rest = assume(specialise(choice.condition), first);
-        const Expr usual = specialise(first ? choice.true_value : choice.false_value);
+        Expr usual = specialise(first ? choice.true_value : choice.false_value);
         if (equal(rest, make_bool(first))) {
             return usual;
         }

@@ -97,22 +97,23 @@ Expr tidy(const Expr &e) {
     return share(simplify(common_subexpression_elimination(e)));
 }
 
+std::pair<Expr, std::int64_t> split_offset(const Expr &e) {
+    if (const auto *sum = e.as<Add>(); sum != nullptr && is_const(sum->b)) {
+        return {sum->a, as_const_int(sum->b).value_or(0)};
+    }
+    if (const auto *difference = e.as<Sub>(); difference != nullptr && is_const(difference->b)) {
+        return {difference->a, -as_const_int(difference->b).value_or(0)};
+    }
+    return {e, 0};
+}
+
 Expr tidy_offsets(const Expr &e) {
-    const auto split = [](const Expr &node) -> std::pair<Expr, std::int64_t> {
-        if (const auto *sum = node.as<Add>(); sum != nullptr && is_const(sum->b)) {
-            return {sum->a, as_const_int(sum->b).value_or(0)};
-        }
-        if (const auto *difference = node.as<Sub>(); difference != nullptr && is_const(difference->b)) {
-            return {difference->a, -as_const_int(difference->b).value_or(0)};
-        }
-        return {node, 0};
-    };
     return rewrite(e, [&](const Expr &node) {
         if (node.type() != Int(32)) {
             return node;
         }
-        const auto [inner, outer_offset] = split(node);
-        const auto [base, inner_offset] = split(inner);
+        const auto [inner, outer_offset] = split_offset(node);
+        const auto [base, inner_offset] = split_offset(inner);
         const std::int64_t offset = inner_offset + outer_offset;
         if (inner.same_as(node) || !Int(32).can_represent(offset)) {
             return node;
@@ -141,7 +142,8 @@ Expr tidy_coordinates(const Expr &e) {
 }
 
 bool reads_stage(const Expr &e, const std::string &stage) {
-    return Contains([&](const Expr &node) { return as_read(node) != nullptr && as_read(node)->name == stage; })(e);
+    return Contains(
+        [&](const Expr &node) { return as_read(node) != nullptr && as_read(node)->name == stage; })(e);
 }
 
 bool reads_any_stage(const Expr &e) {

@@ -45,6 +45,8 @@ Expr share(const Expr &e);
 /// The same, simplified.
 Expr tidy(const Expr &e);
 
+/// An integer as a constant and the rest.
+std::pair<Expr, std::int64_t> split_offset(const Expr &e);
 /// Only turns (v + 1) - 3 into v + -2 and the like, so that equal coordinates look equal.
 Expr tidy_offsets(const Expr &e);
 

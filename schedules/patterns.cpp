@@ -12,8 +12,8 @@ int period_of(const Definitions &definitions, int dimension, int longest) {
     const std::string name = axis_name(dimension);
     std::int64_t period = 1;
     const auto include = [&](const auto *division) {
-        if (division != nullptr && division->type == Int(32) && is_const(division->b) && uses(division->a, name) &&
-            !uses(tidy(division->a - axis(dimension)), name)) {
+        if (division != nullptr && division->type == Int(32) && is_const(division->b) &&
+            uses(division->a, name) && !uses(tidy(division->a - axis(dimension)), name)) {
             const std::int64_t both = std::lcm(period, as_const_int(division->b).value_or(1));
             period = both > 0 && both <= longest ? both : period;
         }
@@ -28,7 +28,8 @@ int period_of(const Definitions &definitions, int dimension, int longest) {
     return static_cast<int>(period);
 }
 
-bool is_channelwise(const Definitions &definitions, const std::function<bool(const std::string &)> &lies_alike) {
+bool is_channelwise(const Definitions &definitions,
+                    const std::function<bool(const std::string &)> &lies_alike) {
     const auto is_plain = [](const Expr &e) { return !uses(e, axis_name(0)) && !uses(e, axis_name(2)); };
     bool alike = true;
     for (const Definition &definition : definitions) {
@@ -39,8 +40,9 @@ bool is_channelwise(const Definitions &definitions, const std::function<bool(con
             if (call == nullptr) {
                 alike = alike && (node.as<Variable>() == nullptr || is_plain(node));
             } else if (!is_plain(node)) {
-                alike = alike && call->args.size() == 3 && lies_alike(call->name) && equal(call->args[2], axis(2)) &&
-                        is_plain(call->args[1]) && is_plain(tidy(resolve_hints(call->args[0]) - axis(0)));
+                alike = alike && call->args.size() == 3 && lies_alike(call->name) &&
+                        equal(call->args[2], axis(2)) && is_plain(call->args[1]) &&
+                        is_plain(tidy(resolve_hints(call->args[0]) - axis(0)));
             }
             return alike && call == nullptr;
         });
@@ -57,7 +59,8 @@ void share_open_channels(Graph &graph) {
     std::set<std::string> alike{first.name};
     for (const Stage &stage : graph.stages) {
         const bool reads_image = std::ranges::any_of(stage.definitions, [&](const Definition &definition) {
-            return std::ranges::any_of(definition.reads(), [&](const Call *call) { return alike.contains(call->name); });
+            return std::ranges::any_of(definition.reads(),
+                                       [&](const Call *call) { return alike.contains(call->name); });
         });
         if (!reads_image && stage.kind != Stage::Kind::output) {
             continue;
@@ -65,8 +68,9 @@ void share_open_channels(Graph &graph) {
         alike.insert(stage.name);
         const bool same_count = stage.kind == Stage::Kind::computed ||
                                 (stage.kind == Stage::Kind::output && equal(stage.size[2], channels));
-        if (!same_count || !is_channelwise(find_interior(stage.definitions, 0).definitions,
-                                           [&](const std::string &source) { return alike.contains(source); })) {
+        if (!same_count ||
+            !is_channelwise(find_interior(stage.definitions, 0).definitions,
+                            [&](const std::string &source) { return alike.contains(source); })) {
             return;
         }
     }
@@ -77,7 +81,7 @@ void share_open_channels(Graph &graph) {
 
 std::optional<Definition> as_running_sum(const Stage &stage) {
     constexpr int fewest_rows = 5;
-    if (stage.definitions.size() != 2 || !stage.is_pure()) {
+    if (stage.definitions.size() != 2 || !stage.temporaries.empty() || !stage.is_pure()) {
         return std::nullopt;
     }
     const Definition &update = stage.definitions[1];

@@ -11,9 +11,11 @@ int period_of(const Definitions &definitions, int dimension, int longest);
 
 /// Whether the code treats all channels alike and meets no border, so that a row of interleaved pixels is one
 /// longer row of samples. `lies_alike` tells whether a source has the same channels, interleaved.
-bool is_channelwise(const Definitions &definitions, const std::function<bool(const std::string &)> &lies_alike);
+bool is_channelwise(const Definitions &definitions,
+                    const std::function<bool(const std::string &)> &lies_alike);
 
-/// Sets Stage::shared_channels, if the first input's channels are open and all that comes of it is channelwise.
+/// Sets Stage::shared_channels, if the first input's channels are open and all that comes of it is
+/// channelwise.
 void share_open_channels(Graph &graph);
 
 /// For an integer sum over a run of rows: the same sum as the one above, less a row and plus a row.

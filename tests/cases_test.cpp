@@ -121,7 +121,8 @@ TEST_P(Cases, MediansLeaveOutMissingData) {
 
 TEST_P(Cases, ARepeatedCrossIsADiamond) {
     const auto diamond = [](int radius) {
-        return drawn(TW_U8, 21, 21, [=](int x, int y) { return std::abs(x - 10) + std::abs(y - 10) <= radius ? 255 : 0; });
+        return drawn(TW_U8, 21, 21,
+                     [=](int x, int y) { return std::abs(x - 10) + std::abs(y - 10) <= radius ? 255 : 0; });
     };
     ASSERT_EQ(std::ranges::count(diamond(5).samples, 255), 61);
     EXPECT_TRUE(same(run_here("dilate(size=3, shape=cross, iterations=5)", diamond(0)), diamond(5)));
@@ -130,25 +131,33 @@ TEST_P(Cases, ARepeatedCrossIsADiamond) {
 TEST_P(Cases, FlatTemplatesAndRegionsHaveFiniteScores) {
     for (const auto &[type, side] : {std::pair{TW_U8, 4}, {TW_U8, 16}, {TW_U16, 16}, {TW_F32, 16}}) {
         const Pixels noise = Random(6).image(type, 40, 40, 1);
-        const auto flat = [&, type = type](int size, double value) { return drawn(type, size, size, [=](int, int) { return reference::nearest(type, value); }); };
+        const auto flat = [&, type = type](int size, double value) {
+            return drawn(type, size, size, [=](int, int) { return reference::nearest(type, value); });
+        };
         const auto scores = [&](const char *method, const Pixels &image, const Pixels &pattern) {
             return run("match_template(t, $method)", image,
-                       {.target = GetParam(), .settings = {{"method", method}}, .further_inputs = {{"t", pattern}}}).samples;
+                       {.target = GetParam(),
+                        .settings = {{"method", method}},
+                        .further_inputs = {{"t", pattern}}})
+                .samples;
         };
         const Pixels textured = drawn(type, side, side, [&](int x, int y) { return noise(x, y); });
         EXPECT_THAT(scores("ccoeff_normed", noise, flat(side, 77.7)), testing::Each(0));
         EXPECT_THAT(scores("ccoeff_normed", flat(40, 77.7), textured), testing::Each(0));
         EXPECT_THAT(scores("ccorr_normed", flat(40, 0), textured), testing::Each(0));
         EXPECT_THAT(scores("sqdiff_normed", noise, flat(side, 0)), testing::Each(1));
-        EXPECT_THAT(scores("ccoeff_normed", noise, textured), testing::Each(testing::AllOf(testing::Ge(-1), testing::Le(1))));
+        EXPECT_THAT(scores("ccoeff_normed", noise, textured),
+                    testing::Each(testing::AllOf(testing::Ge(-1), testing::Le(1))));
     }
 }
 
 TEST_P(Cases, SquaredDifferencesAreExact) {
     const Pixels image = drawn(TW_U8, 64, 64, [](int x, int y) { return x == 20 && y == 20 ? 244 : 245; });
-    const How how{.target = GetParam(), .further_inputs = {{"t", drawn(TW_U8, 16, 16, [](int, int) { return 245; })}}};
-    EXPECT_TRUE(same(run("match_template(t, sqdiff)", image, how),
-                     drawn(TW_F32, 49, 49, [](int x, int y) { return std::min(x, y) >= 5 && std::max(x, y) <= 20 ? 1 : 0; })));
+    const How how{.target = GetParam(),
+                  .further_inputs = {{"t", drawn(TW_U8, 16, 16, [](int, int) { return 245; })}}};
+    EXPECT_TRUE(same(run("match_template(t, sqdiff)", image, how), drawn(TW_F32, 49, 49, [](int x, int y) {
+                         return std::min(x, y) >= 5 && std::max(x, y) <= 20 ? 1 : 0;
+                     })));
 }
 
 TEST_P(Cases, AForkedChildIsRightAndEnds) {

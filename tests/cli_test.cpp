@@ -134,16 +134,20 @@ TEST_F(Cli, Explains) {
 TEST_F(Cli, ListsTheOperators) {
     const std::string list = succeed("tilewright ops");
     EXPECT_THAT(list, HasSubstr("canny(low, high, aperture=3, l2=false)"));
-    EXPECT_EQ(list, read(TILEWRIGHT_SOURCE_DIR "/docs/operators.md")) << "Run: ./dev run ops > docs/operators.md";
+    EXPECT_EQ(list, read(TILEWRIGHT_SOURCE_DIR "/docs/operators.md"))
+        << "Run: ./dev run ops > docs/operators.md";
 }
 
 TEST_F(Cli, FindsATemplateAndCorners) {
     const Buffer patch(drawn(TW_U8, 30, 20, [&](int x, int y) { return gray_(x + 400, y + 60); }));
     write_picture(patch.view, "patch.png", folder / "patch.png");
-    EXPECT_THAT(succeed("tilewright run 'gray | match_template(template=patch)' coffee.png --in patch=patch.png -o scores.tif\n"
+    EXPECT_THAT(succeed("tilewright run 'gray | match_template(template=patch)' coffee.png --in "
+                        "patch=patch.png -o scores.tif\n"
                         "tilewright matches scores.tif"),
                 testing::MatchesRegex("x,y,score\n(399.9|400)[.0-9]*,(59.9|60)[.0-9]*,(1|0.99999[0-9]*)\n"));
-    EXPECT_EQ(succeed("tilewright run 'gray | harris' coffee.png -o response.tif; tilewright corners response.tif --count 7 | wc -l"), "8\n");
+    EXPECT_EQ(succeed("tilewright run 'gray | harris' coffee.png -o response.tif; tilewright corners "
+                      "response.tif --count 7 | wc -l"),
+              "8\n");
     expect_failure("tilewright corners coffee.png", 2, {"u8 with 3 channels", "f32"});
 }
 

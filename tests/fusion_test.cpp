@@ -14,13 +14,15 @@ std::vector<std::string> random_chain(Random &random, tw_type type, bool stencil
     for (int i = random.between(2, 4); i > 0; --i) {
         std::vector<std::string> options;
         const auto add = [&](const auto &op) {
-            // A threshold leaves little for later stages to get wrong, and a template needs an image that it fits.
+            // A threshold leaves little for later stages to get wrong, and a template needs an image that it
+            // fits.
             const std::string_view name = op.info.name;
             if (name != "threshold" && name != "match_template" && !(stencils_only && name == "canny")) {
                 options.push_back(text_of(op));
             }
         };
-        std::apply([&]<typename... Op>(Op...) { (add(drawn_op<Op>(random, {type, 1})), ...); }, AllOperators{});
+        std::apply([&]<typename... Op>(Op...) { (add(drawn_op<Op>(random, {type, 1})), ...); },
+                   AllOperators{});
         // The Fourier transform of a large kernel rounds floats differently in each tile.
         std::erase_if(options, [&](const std::string &text) { return type == TW_F32 && text.size() > 1000; });
         stages.push_back(random.pick(options));
@@ -137,7 +139,8 @@ TEST(Windows, ServeTemplateMatchingByEitherMethod) {
     Random random(6);
     const Pixels input = random.image(TW_U8, 230, 140, 1);
     for (const int side : {5, 20}) {
-        Pipeline pipeline({.text = fmt::format("box | match_template({})", literal_of(random.image(TW_U8, side, side, 1)))});
+        Pipeline pipeline({.text = fmt::format("box | match_template({})",
+                                               literal_of(random.image(TW_U8, side, side, 1)))});
         const Executable &executable = pipeline.executable(ports_for(input), TW_CPU);
         const std::vector<Pixels> whole = run_all(executable, {input}, 1);
         for (int tile = 0; tile < 20 && !HasFailure(); ++tile) {

@@ -1,8 +1,8 @@
 // Our pixels against OpenCV's.
 #include "reference/opencv.h"
-#include "tests/support/tolerance.h"
 #include "tests/support/library.h"
 #include "tests/support/shell.h"
+#include "tests/support/tolerance.h"
 #include "tests/support/typed.h"
 
 #include <opencv2/imgcodecs.hpp>
@@ -74,8 +74,10 @@ TEST(Adapter, AllocatesWorksInPlaceAndThrows) {
     const void *memory = image.data;
     tilewright::run(Median{.size = 5}, image, image);
     EXPECT_EQ(image.data, memory);
-    EXPECT_THAT([&] { tilewright::run(Median{.size = 4}, photo, image); }, fails_with<cv::Exception>("size is 4"));
-    EXPECT_THAT([&] { tilewright::run(Median{}, cv::Mat(), image); }, fails_with<cv::Exception>("input is 0x0"));
+    EXPECT_THAT([&] { tilewright::run(Median{.size = 4}, photo, image); },
+                fails_with<cv::Exception>("size is 4"));
+    EXPECT_THAT([&] { tilewright::run(Median{}, cv::Mat(), image); },
+                fails_with<cv::Exception>("input is 0x0"));
     EXPECT_EQ(cv::norm(image, expected, cv::NORM_INF), 0);
 }
 
@@ -94,7 +96,8 @@ TEST(Corners, AreThoseOfGoodFeaturesToTrack) {
         ASSERT_EQ(tw_pick_corners(nullptr, &view, 0.01, distance, ours.data(), 500, &count), TW_OK);
         ASSERT_EQ(count, theirs.size());
         for (int i = 0; i < count; ++i) {
-            ASSERT_EQ(cv::Point2f(ours[i].x, ours[i].y), theirs[i]) << "corner " << i << " at distance " << distance;
+            ASSERT_EQ(cv::Point2f(ours[i].x, ours[i].y), theirs[i])
+                << "corner " << i << " at distance " << distance;
         }
     }
 }

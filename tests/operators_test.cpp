@@ -1,6 +1,6 @@
 // Every operator against reference/, over random parameters, types, sizes, layouts and instruction sets.
-#include "tests/support/tolerance.h"
 #include "tests/support/pipelines.h"
+#include "tests/support/tolerance.h"
 #include "tests/support/typed.h"
 
 namespace tilewright::test {
@@ -10,20 +10,24 @@ template <typename Op>
 class Operators : public testing::Test {
 protected:
     void check(const Op &op, Format format, bool open) {
-        How how{.target = random_.pick(instruction_sets()), .open_channels = random_.chance(0.3), .arrange = &random_};
+        How how{.target = random_.pick(instruction_sets()),
+                .open_channels = random_.chance(0.3),
+                .arrange = &random_};
         const std::string text = text_of(op, open ? &how : nullptr);
         for (int i = 0; i < 5; ++i) {
             const Pixels input = drawn_input(random_, op, format, i == 0);
             const Pixels expected = reference::run(op, input);
             how.threads = random_.between(1, 4);
             ASSERT_TRUE(same(run(text, input, how), expected, tolerance_of(op, input.type, expected.type)))
-                << text_of(op).substr(0, 200) << (open ? " left open" : "") << " on " << target_names[how.target];
+                << text_of(op).substr(0, 200) << (open ? " left open" : "") << " on "
+                << target_names[how.target];
         }
     }
 
     void check_random(int rounds, bool open) {
         for (int i = 0; i < rounds && !HasFailure(); ++i) {
-            Format format{random_.pick({TW_U8, TW_U8, TW_U16, TW_I16, TW_F32}), random_.pick({1, 1, 2, 3, 4, 5})};
+            Format format{random_.pick({TW_U8, TW_U8, TW_U16, TW_I16, TW_F32}),
+                          random_.pick({1, 1, 2, 3, 4, 5})};
             // A template in the text has one channel.
             format.channels = std::is_same_v<Op, MatchTemplate> && !open ? 1 : format.channels;
             check(drawn_op<Op>(random_, format), format, open);
@@ -59,7 +63,8 @@ TEST(Forks, ThatRunOutLeaveCodeThatIsStillRight) {
     const Pixels input = Random(2).image(TW_U8, 70, 40, 1);
     for (const int size : {3, 4}) {
         const Pixels boxed = reference::run(Box{.size = size}, reference::run(Gaussian{.size = 3}, input));
-        EXPECT_TRUE(same(run("gaussian($a) | box($b) | median($a)", input, {.settings = {{"a", "3"}, {"b", std::to_string(size)}}}),
+        EXPECT_TRUE(same(run("gaussian($a) | box($b) | median($a)", input,
+                             {.settings = {{"a", "3"}, {"b", std::to_string(size)}}}),
                          reference::run(Median{.size = 3}, boxed)));
     }
 }

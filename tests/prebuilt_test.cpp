@@ -21,7 +21,8 @@ TYPED_TEST(Prebuilt, EqualsTheReference) {
         const Pixels expected = reference::run(op, input);
         for (const tw_target target : instruction_sets()) {
             const How how{.target = target, .threads = random.between(1, 4), .arrange = &random};
-            ASSERT_TRUE(same(run_in_library(op, input, how), expected, tolerance_of(op, input.type, expected.type)))
+            ASSERT_TRUE(
+                same(run_in_library(op, input, how), expected, tolerance_of(op, input.type, expected.type)))
                 << text_of(op).substr(0, 200) << " on " << target_names[target];
         }
     }
@@ -38,9 +39,12 @@ TEST(PrebuiltErrors, NameTheOperatorAndTheCause) {
     expect(Gaussian{.sigma = NAN}, input, "sigma is nan");
     expect(Box{}, Pixels(TW_F64, 8, 8, 1), "input is f64");
     expect(Convolve{}, input, "kernel is unknown", "f32");
-    expect(Convolve{.kernel = random.keep(drawn(TW_F32, 3, 3, [](int, int) { return NAN; }))}, input, "must be finite");
-    expect(MatchTemplate{.pattern = random.keep(Pixels(TW_U8, 9, 2, 3))}, input, "9x2", "does not fit", "8x8");
-    expect(MatchTemplate{.pattern = random.keep(Pixels(TW_U8, 2, 2, 1))}, input, "template has 1 channels", "has 3");
+    expect(Convolve{.kernel = random.keep(drawn(TW_F32, 3, 3, [](int, int) { return NAN; }))}, input,
+           "must be finite");
+    expect(MatchTemplate{.pattern = random.keep(Pixels(TW_U8, 9, 2, 3))}, input, "9x2", "does not fit",
+           "8x8");
+    expect(MatchTemplate{.pattern = random.keep(Pixels(TW_U8, 2, 2, 1))}, input, "template has 1 channels",
+           "has 3");
 }
 
 TEST(PrebuiltWindows, CoverTheKernel) {
@@ -48,25 +52,30 @@ TEST(PrebuiltWindows, CoverTheKernel) {
     tw_view output = tw_image(nullptr, TW_U8, 20, 10, 1);
     output.x = output.y = 100;
     ASSERT_EQ(window(Box{.size = 31}, input, output), TW_OK);
-    EXPECT_THAT((std::array{input.x, input.y, input.width, input.height}), testing::ElementsAre(85, 85, 50, 40));
+    EXPECT_THAT((std::array{input.x, input.y, input.width, input.height}),
+                testing::ElementsAre(85, 85, 50, 40));
 }
 
 TEST(Matches, LieBetweenPixelsAndKeepTheirDistance) {
     const auto blobs = [](double x, double y) {
-        return std::exp(-std::pow(std::hypot(x - 30.3, y - 20.6), 2) / 30) + (0.8 * std::exp(-std::pow(std::hypot(x - 70, y - 45), 2) / 30));
+        return std::exp(-std::pow(std::hypot(x - 30.3, y - 20.6), 2) / 30) +
+               (0.8 * std::exp(-std::pow(std::hypot(x - 70, y - 45), 2) / 30));
     };
     Random random(22);
-    const tw_view pattern = random.keep(drawn(TW_F32, 15, 15, [&](int x, int y) { return blobs(x + 23.3, y + 13.6); }));
+    const tw_view pattern =
+        random.keep(drawn(TW_F32, 15, 15, [&](int x, int y) { return blobs(x + 23.3, y + 13.6); }));
     const Pixels image = drawn(TW_F32, 100, 70, blobs);
     for (const tw_method method : {TW_SQDIFF, TW_CCORR}) {
-        const tw_view scores = random.keep(run_in_library(MatchTemplate{.pattern = pattern, .method = method}, image));
+        const tw_view scores =
+            random.keep(run_in_library(MatchTemplate{.pattern = pattern, .method = method}, image));
         std::array<tw_peak, 2> best{};
         int count = 0;
         ASSERT_EQ(tw_best_matches(nullptr, &scores, method, 10, best.data(), 2, &count), TW_OK);
         ASSERT_EQ(count, 2);
         using testing::DoubleNear;
         EXPECT_THAT((std::array{best[0].x, best[0].y, best[1].x, best[1].y}),
-                    testing::ElementsAre(DoubleNear(23.3, 0.05), DoubleNear(13.6, 0.05), DoubleNear(63, 0.05), DoubleNear(38, 0.05)));
+                    testing::ElementsAre(DoubleNear(23.3, 0.05), DoubleNear(13.6, 0.05), DoubleNear(63, 0.05),
+                                         DoubleNear(38, 0.05)));
     }
 }
 
@@ -82,8 +91,10 @@ TEST_F(Installed, ServesAnOutsideProject) {
     EXPECT_THAT(symbols, testing::HasSubstr("tw_threshold"));
     EXPECT_THAT(symbols, testing::Not(testing::ContainsRegex("tw_gaussian|tw_median|hysteresis|correlate")));
 
-    succeed("tilewright compile 'box(3)' --name first --type u8 -o .; tilewright compile 'median(3)' --name second --type u8 -o .\n"
-            "cc -std=c99 -pedantic -Wall -Wextra -Werror -I. -Imoved/include " TILEWRIGHT_SOURCE_DIR "/tests/outside/three_libraries.c "
+    succeed("tilewright compile 'box(3)' --name first --type u8 -o .; tilewright compile 'median(3)' --name "
+            "second --type u8 -o .\n"
+            "cc -std=c99 -pedantic -Wall -Wextra -Werror -I. -Imoved/include " TILEWRIGHT_SOURCE_DIR
+            "/tests/outside/three_libraries.c "
             "libfirst.a libsecond.a moved/lib/libtilewright.a -lpthread -lm -ldl; ./a.out");
 }
 

@@ -42,7 +42,8 @@ TEST(Text, TakesKernelsInManyWays) {
     Random random(14);
     const Pixels input = random.image(TW_U8, 40, 30, 1);
     const tw_view kernel = random.keep(drawn(TW_F32, 3, 1, [](int x, int) { return x == 1 ? 0.5 : 0.25; }));
-    for (const char *text : {"convolve([[0.25, 0.5, 0.25]])", "convolve(kernel=[1, 2, 1] / 4)", "convolve(input, [1/2, 1, 1/2] * 0.5)"}) {
+    for (const char *text : {"convolve([[0.25, 0.5, 0.25]])", "convolve(kernel=[1, 2, 1] / 4)",
+                             "convolve(input, [1/2, 1, 1/2] * 0.5)"}) {
         EXPECT_TRUE(same(run(text, input), reference::run(Convolve{.kernel = kernel}, input))) << text;
     }
 }

@@ -30,7 +30,8 @@ bool is_matrix(const Node &node) {
 
 class Elaborator {
 public:
-    Elaborator(const Script &script, const Ports &ports, Forks &forks) : script_(script), ports_(ports), forks_(forks) {}
+    Elaborator(const Script &script, const Ports &ports, Forks &forks)
+        : script_(script), ports_(ports), forks_(forks) {}
 
     Algorithm run() {
         if (ports_.inputs.size() + ports_.outputs.size() >= runtime::max_images) {
@@ -192,8 +193,10 @@ private:
             return node.operands[0].kind != Kind::parameter;
         }
         return std::ranges::any_of(std::span(node.operands).subspan(1), [&](const Node &other) {
-            const bool is_word = other.kind == Kind::parameter || (other.kind == Kind::name && !values_.contains(other.word));
-            return other.label == op.parameters[0].name || (&other == &node.operands[1] && other.label.empty() && !is_word);
+            const bool is_word =
+                other.kind == Kind::parameter || (other.kind == Kind::name && !values_.contains(other.word));
+            return other.label == op.parameters[0].name ||
+                   (&other == &node.operands[1] && other.label.empty() && !is_word);
         });
     }
 
@@ -238,7 +241,8 @@ private:
             }
         }
         return at(node, [&] {
-            return Value::of(op.define(source.value_or(values_.at(main_input)).image("operand"), arguments, forks_));
+            return Value::of(
+                op.define(source.value_or(values_.at(main_input)).image("operand"), arguments, forks_));
         });
     }
 
@@ -265,7 +269,8 @@ private:
         const Value value = evaluate(node);
         const auto number = value.is_image() ? std::nullopt : fixed(value.expr);
         if (!number || !node.label.empty()) {
-            fail(node, "a list holds fixed numbers; to leave it open, bind an image with --in and give its name");
+            fail(node,
+                 "a list holds fixed numbers; to leave it open, bind an image with --in and give its name");
         }
         return *number;
     }
@@ -274,10 +279,13 @@ private:
         if (!is_matrix(argument)) {
             const Value value = evaluate(argument);
             if (!value.is_image()) {
-                fail(argument, fmt::format("{} must be an image that --in binds, or a list such as [[1, 2], [3, 4]]", field.name));
+                fail(argument,
+                     fmt::format("{} must be an image that --in binds, or a list such as [[1, 2], [3, 4]]",
+                                 field.name));
             }
             // The planner would otherwise take it for as large as the main input.
-            if (const auto *width = value.width.as<Halide::Internal::Variable>(); width != nullptr && width->param.name() != main_input) {
+            if (const auto *width = value.width.as<Halide::Internal::Variable>();
+                width != nullptr && width->param.name() != main_input) {
                 constexpr int usual_side = 9;
                 for (const int d : {0, 1}) {
                     Halide::Parameter(width->param).set_extent_constraint_estimate(d, usual_side);
@@ -291,11 +299,13 @@ private:
         const std::span rows = nested ? std::span(list.operands) : std::span(&list, 1);
         std::vector<double> samples;
         for (const Node &row : rows) {
-            if (row.kind != Kind::list || row.operands.empty() || row.operands.size() != rows[0].operands.size()) {
+            if (row.kind != Kind::list || row.operands.empty() ||
+                row.operands.size() != rows[0].operands.size()) {
                 fail(row, "each row must be a list as long as the first, as in [[1, 2], [3, 4]]");
             }
             for (const Node &item : row.operands) {
-                samples.push_back(argument.word == "/" ? fixed_number(item) / factor : fixed_number(item) * factor);
+                samples.push_back(argument.word == "/" ? fixed_number(item) / factor
+                                                       : fixed_number(item) * factor);
             }
         }
         return Patch::of(static_cast<int>(rows[0].operands.size()), samples);

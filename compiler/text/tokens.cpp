@@ -79,7 +79,7 @@ private:
     std::size_t read_number() {
         double number = 0;
         const auto [stop, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
-        const std::string_view word(rest_.data(), stop);
+        const std::string_view word = rest_.substr(0, stop - rest_.data());
         if (error != std::errc()) {
             source_.fail(at(), "this is not a number that can be stored; write one such as 5, 0.25 or 1e-3");
         }
@@ -104,11 +104,10 @@ private:
     std::size_t read_symbol() {
         const auto *found = std::ranges::find_if(symbols, [&](auto word) { return rest_.starts_with(word); });
         if (found == symbols.end()) {
-            source_.fail(at(),
-                         rest_[0] == '&' ? "write && for `and`"
-                         : rest_[0] == '^'
-                             ? "write pow(a, b) for a power"
-                             : "this character has no meaning here; remove it, or start a comment with #");
+            if (rest_[0] == '&' || rest_[0] == '^') {
+                source_.fail(at(), rest_[0] == '&' ? "write && for `and`" : "write pow(a, b) for a power");
+            }
+            source_.fail(at(), "this character has no meaning here; remove it, or start a comment with #");
         }
         const std::string_view word = *found;
         depth_ += static_cast<int>(word == "(" || word == "[") - static_cast<int>(word == ")" || word == "]");

@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t most_variants = 12;
 
 /// Nothing if there are too many. Each variant is guarded, the last too.
-std::optional<std::vector<Algorithm>> with_forks(const Script &script, const Ports &ports, std::size_t most_forks) {
+std::optional<std::vector<Algorithm>> with_forks(const Script &script, const Ports &ports,
+                                                 std::size_t most_forks) {
     std::vector<Algorithm> variants;
     std::size_t ways = 0;
     for (std::optional way = Forks({}, most_forks); way; way = way->next()) {
@@ -60,7 +61,8 @@ std::vector<Algorithm> library_variants_for(const Script &script, const Ports &p
             format.channels = format.channels == 0 ? channels : format.channels;
         }
         try {
-            const std::vector<Algorithm> ways = specific != ports ? guarded_variants(script, specific) : std::vector<Algorithm>{};
+            const std::vector<Algorithm> ways =
+                specific != ports ? guarded_variants(script, specific) : std::vector<Algorithm>{};
             for (std::size_t i = 0; i < ways.size(); ++i) {
                 if (channels == 1 || ways.size() != general.size() || !quick_already[i]) {
                     variants.push_back(ways[i]);

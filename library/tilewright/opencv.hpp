@@ -19,8 +19,10 @@ inline constexpr std::array opencv_depths{-1, CV_8U, CV_8S, CV_16U, CV_16S, -1, 
 /// The same samples. A region of a larger Mat is an image of its own, as with BORDER_ISOLATED.
 inline tw_view view_of(const cv::Mat &mat) {
     CV_Assert(mat.dims <= 2);
-    const auto index = static_cast<std::size_t>(std::ranges::find(opencv_depths, mat.depth()) - opencv_depths.begin());
-    tw_view view = tw_image(mat.data, static_cast<tw_type>(index % opencv_depths.size()), mat.cols, mat.rows, mat.channels());
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(opencv_depths, mat.depth()) - opencv_depths.begin());
+    tw_view view = tw_image(mat.data, static_cast<tw_type>(index % opencv_depths.size()), mat.cols, mat.rows,
+                            mat.channels());
     view.row_stride = mat.rows > 1 ? static_cast<std::int64_t>(mat.step[0]) : 0;
     return view;
 }

@@ -18,7 +18,7 @@ template <Operator Op>
 constexpr auto functions_of() {
 #define TW_IF_NAMED(op)                                                                                      \
     if constexpr (std::string_view(Op::info.name) == #op) {                                                  \
-        return std::tuple{tw_##op, tw_##op##_shape, tw_##op##_window};                                       \
+        return std::tuple{&tw_##op, &tw_##op##_shape, &tw_##op##_window};                                    \
     }
     TW_OPERATORS(TW_IF_NAMED)
 #undef TW_IF_NAMED
@@ -36,26 +36,30 @@ auto members_of(Op &op) {
             return std::tuple{member};
         }
     };
-    return std::apply([&](const auto &...fields) { return std::tuple_cat(take(op.*fields.member)...); }, op.fields());
+    return std::apply([&](const auto &...fields) { return std::tuple_cat(take(op.*fields.member)...); },
+                      op.fields());
 }
 
 template <std::size_t Function, typename Op, typename Input, typename Output>
 tw_status call(Op &op, Input &input, Output &output, tw_context *context) {
     return std::apply(std::get<Function>(functions_of<std::remove_const_t<Op>>()),
-                      std::tuple_cat(std::tuple{context, &input}, members_of<true>(op), members_of<false>(op), std::tuple{&output}));
+                      std::tuple_cat(std::tuple{context, &input}, members_of<true>(op), members_of<false>(op),
+                                     std::tuple{&output}));
 }
 
 } // namespace detail
 
 /// Computes `output`, which is the whole result or any rectangle of it.
 template <Operator Op>
-[[nodiscard]] tw_status run(const Op &op, const tw_view &input, const tw_view &output, tw_context *context = nullptr) {
+[[nodiscard]] tw_status run(const Op &op, const tw_view &input, const tw_view &output,
+                            tw_context *context = nullptr) {
     return detail::call<0>(op, input, output, context);
 }
 
 /// Sets `output` to a packed view of the whole result, whose data is then yours to set.
 template <Operator Op>
-[[nodiscard]] tw_status shape(const Op &op, const tw_view &input, tw_view &output, tw_context *context = nullptr) {
+[[nodiscard]] tw_status shape(const Op &op, const tw_view &input, tw_view &output,
+                              tw_context *context = nullptr) {
     return detail::call<1>(op, input, output, context);
 }
 

@@ -1,5 +1,5 @@
-// Correlation with a large kernel, by Fourier transforms of overlapping tiles. The butterflies work in place and
-// at strides that change from pass to pass, which Halide's pure stages cannot.
+// Correlation with a large kernel, by Fourier transforms of overlapping tiles. The butterflies work in place
+// and at strides that change from pass to pass, which Halide's pure stages cannot.
 //
 // The kernel is real, so two tiles go through together, as the real and the imaginary part.
 #include "runtime/call.h"
@@ -59,7 +59,8 @@ public:
             self.transform_kernel(task + channels);
         }
         const Index pairs = (job.tiles() + 1) / 2;
-        for (Index pair = pairs * task / job.tasks; task >= 0 && pair < pairs * (task + 1) / job.tasks; ++pair) {
+        for (Index pair = pairs * task / job.tasks; task >= 0 && pair < pairs * (task + 1) / job.tasks;
+             ++pair) {
             self.correlate(2 * pair);
         }
         return tw_rt1_release(call, memory);
@@ -74,18 +75,22 @@ private:
     using Point = Complex<Vector>;
 
     Correlator(const Job &job, Point *memory)
-        : job_(job), width_(job.x.fourier.length), height_(job.y.fourier.length), column_(memory), rows_(memory + height_) {}
+        : job_(job), width_(job.x.fourier.length), height_(job.y.fourier.length), column_(memory),
+          rows_(memory + height_) {}
 
     /// Swaps lanes with places, among `Lanes` vectors.
     template <int Step = 1, std::size_t... Lane>
-    static void transpose(Vector (&block)[Lanes], std::index_sequence<Lane...> lanes) { // NOLINT(modernize-avoid-c-arrays)
+    static void transpose(Vector (&block)[Lanes],
+                          std::index_sequence<Lane...> lanes) { // NOLINT(modernize-avoid-c-arrays)
 #pragma GCC unroll 8
         for (int i = 0; i < Lanes; ++i) {
             if ((i & Step) == 0) {
                 const Vector a = block[i];
                 const Vector b = block[i + Step];
-                block[i] = __builtin_shufflevector(a, b, ((Lane & Step) != 0 ? Lanes + Lane - Step : Lane)...);
-                block[i + Step] = __builtin_shufflevector(a, b, ((Lane & Step) != 0 ? Lanes + Lane : Lane + Step)...);
+                block[i] =
+                    __builtin_shufflevector(a, b, ((Lane & Step) != 0 ? Lanes + Lane - Step : Lane)...);
+                block[i + Step] =
+                    __builtin_shufflevector(a, b, ((Lane & Step) != 0 ? Lanes + Lane : Lane + Step)...);
             }
         }
         if constexpr (2 * Step < Lanes) {
@@ -159,16 +164,21 @@ private:
     }
 
     [[nodiscard]] Index vectors() const { return width_ * height_ / Lanes; }
-    [[nodiscard]] Point *spectrum(Index channel) const { return static_cast<Point *>(job_.spectra) + (channel * vectors()); }
+    [[nodiscard]] Point *spectrum(Index channel) const {
+        return static_cast<Point *>(job_.spectra) + (channel * vectors());
+    }
 
     void transform_kernel(Index channel) const {
         const Buffer &kernel = job_.kernel;
         Point *rows = spectrum(channel);
-        transform_columns(Tile<double>{kernel.row<double>(0, channel), kernel.stride[1], kernel.extent[0], kernel.extent[1]}, {}, rows);
+        transform_columns(Tile<double>{kernel.row<double>(0, channel), kernel.stride[1], kernel.extent[0],
+                                       kernel.extent[1]},
+                          {}, rows);
         const double scale = 1 / static_cast<double>(job_.points());
         for (Point *row = rows; row < rows + vectors(); row += width_) {
             job_.x.fourier.forward(row);
-            std::for_each(row, row + width_, [&](Point &point) { point = {point.re * scale, point.im * scale}; });
+            std::for_each(row, row + width_,
+                          [&](Point &point) { point = {point.re * scale, point.im * scale}; });
         }
     }
 
@@ -181,14 +191,16 @@ private:
         const Index left = number % job_.x.tiles * job_.x.valid;
         const Index top = number / job_.x.tiles % job_.y.tiles * job_.y.valid;
         channel += number / job_.x.tiles / job_.y.tiles;
-        return {buffer.row<T>(top, channel) + left, buffer.stride[1], buffer.extent[0] - left, buffer.extent[1] - top};
+        return {buffer.row<T>(top, channel) + left, buffer.stride[1], buffer.extent[0] - left,
+                buffer.extent[1] - top};
     }
 
     void correlate(Index first) const {
         const Index channels = job_.kernel.extent[2];
         for (Index channel = 0; channel < channels; ++channel) {
             Point *rows = channel == 0 ? rows_ : rows_ + vectors();
-            transform_columns(tile_of<float>(job_.image, first, channel), tile_of<float>(job_.image, first + 1, channel), rows);
+            transform_columns(tile_of<float>(job_.image, first, channel),
+                              tile_of<float>(job_.image, first + 1, channel), rows);
             const Point *kernel = spectrum(channel);
             for (Index row = 0; row < vectors(); row += width_) {
                 job_.x.fourier.forward(rows + row);
@@ -232,10 +244,12 @@ private:
 Axis plan_axis(Call *call, Index results, Index kernel) {
     Axis best{};
     double least = HUGE_VAL;
-    for (Index length = std::bit_ceil(static_cast<std::uint64_t>(std::max(kernel, widest_vector))); length < 32 * kernel + 64; length *= 2) {
+    for (Index length = std::bit_ceil(static_cast<std::uint64_t>(std::max(kernel, widest_vector)));
+         length < 32 * kernel + 64; length *= 2) {
         const Index valid = length - kernel + 1;
         const Index tiles = (results + valid - 1) / valid;
-        const double work = static_cast<double>(tiles * length) * (8 + std::log2(length) + std::min(static_cast<double>(length) / 64, 8.));
+        const double work = static_cast<double>(tiles * length) *
+                            (8 + std::log2(length) + std::min(static_cast<double>(length) / 64, 8.));
         if (work < least) {
             least = work;
             best = {.fourier = {.length = length, .roots = nullptr}, .valid = valid, .tiles = tiles};
@@ -243,7 +257,8 @@ Axis plan_axis(Call *call, Index results, Index kernel) {
     }
     auto *roots = call->allocate<Complex<double>>(best.fourier.length);
     for (Index k = 0; roots != nullptr && k < best.fourier.length; ++k) {
-        const double angle = -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(best.fourier.length);
+        const double angle =
+            -2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(best.fourier.length);
         roots[k] = {std::cos(angle), std::sin(angle)};
     }
     best.fourier.roots = roots;
@@ -253,15 +268,21 @@ Axis plan_axis(Call *call, Index results, Index kernel) {
 } // namespace
 
 int tw_rt1_correlate(Call *call, const Buffer *image, const Buffer *kernel, int whole, const Buffer *sums) {
-    Job job{.image = *image, .kernel = *kernel, .sums = *sums, .whole = whole != 0,
-            .x = plan_axis(call, sums->extent[0], kernel->extent[0]), .y = plan_axis(call, sums->extent[1], kernel->extent[1])};
+    Job job{.image = *image,
+            .kernel = *kernel,
+            .sums = *sums,
+            .whole = whole != 0,
+            .x = plan_axis(call, sums->extent[0], kernel->extent[0]),
+            .y = plan_axis(call, sums->extent[1], kernel->extent[1])};
     const auto channels = static_cast<int>(kernel->extent[2]);
     job.spectra = call->allocate<Complex<double>>(job.points() * channels);
     if (job.spectra == nullptr || job.x.fourier.roots == nullptr || job.y.fourier.roots == nullptr) {
         return TW_OUT_OF_MEMORY;
     }
     constexpr double cycles_per_point = 4;
-    job.tasks = std::min<Index>(tw_rt1_threads(call, cycles_per_point * static_cast<double>(job.tiles() * job.points())), (job.tiles() + 1) / 2);
+    job.tasks = std::min<Index>(
+        tw_rt1_threads(call, cycles_per_point * static_cast<double>(job.tiles() * job.points())),
+        (job.tiles() + 1) / 2);
     const Task task = std::array{run_baseline, run_avx2, run_avx512}[call->target - TW_BASELINE];
     int status = tw_rt1_parallel_for(call, task, -channels, channels, &job);
     status = status != TW_OK ? status : tw_rt1_parallel_for(call, task, 0, static_cast<int>(job.tasks), &job);

@@ -21,7 +21,8 @@ Row row_of(int size, int shape, int y) {
     if (shape == TW_CROSS && dy != 0) {
         reach = 0;
     } else if (shape == TW_ELLIPSE && anchor > 0) {
-        reach = static_cast<int>(std::lrint(anchor * std::sqrt(((anchor * anchor) - (dy * dy)) * (1.0 / (anchor * anchor)))));
+        reach = static_cast<int>(
+            std::lrint(anchor * std::sqrt(((anchor * anchor) - (dy * dy)) * (1.0 / (anchor * anchor)))));
     }
     return {static_cast<std::int16_t>(reach), static_cast<std::int16_t>(std::min(reach, size - 1 - anchor))};
 }
@@ -33,7 +34,8 @@ int element_taps(int size, int shape, int iterations, int length, int *offsets) 
     if (size < 1 || iterations < 1 || std::int64_t{size - 1} * iterations >= largest_window) {
         return 0;
     }
-    // Each repetition adds every row of the shape to every row so far. Going up from the last keeps it in place.
+    // Each repetition adds every row of the shape to every row so far. Going up from the last keeps it in
+    // place.
     auto *once = static_cast<Row *>(__builtin_alloca(sizeof(Row) * size));
     auto *rows = static_cast<Row *>(__builtin_alloca(sizeof(Row) * (((size - 1) * iterations) + 1)));
     for (int y = 0; y < size; ++y) {
@@ -54,7 +56,8 @@ int element_taps(int size, int shape, int iterations, int length, int *offsets) 
     int count = 0;
     for (int y = 0; y < height; ++y) {
         const auto [left, right] = rows[y];
-        for (int x = -left; x <= right && (left + right + 1 >= element_run) == (length > 1); x += length, ++count) {
+        for (int x = -left; x <= right && (left + right + 1 >= element_run) == (length > 1);
+             x += length, ++count) {
             if (offsets != nullptr) {
                 *offsets++ = std::min(x, right + 1 - length);
                 *offsets++ = y - (size / 2 * iterations);
@@ -68,7 +71,8 @@ int tw_rt1_element_tap_count(int size, int shape, int iterations, int length) {
     return element_taps(size, shape, iterations, length, nullptr);
 }
 
-int tw_rt1_element_taps(Call * /*call*/, int size, int shape, int iterations, int length, const Buffer *offsets) {
+int tw_rt1_element_taps(Call * /*call*/, int size, int shape, int iterations, int length,
+                        const Buffer *offsets) {
     element_taps(size, shape, iterations, length, offsets->row<int>(0));
     return TW_OK;
 }

@@ -1,5 +1,6 @@
 // The fast Fourier transform of many sequences at once, one in each lane of a vector.
-// Everything here is a template, so that it takes the instruction set of the function that it is flattened into.
+// Everything here is a template, so that it takes the instruction set of the function that it is flattened
+// into.
 #pragma once
 
 #include <cstdint>
@@ -74,8 +75,10 @@ private:
             for (Complex<V> *at = data + k; at < data + length; at += span) {
                 const Complex<V> a = at[0];
                 const Complex<V> b = Twiddled && !Forward ? at[quarter].times_conjugate(w1) : at[quarter];
-                const Complex<V> c = Twiddled && !Forward ? at[2 * quarter].times_conjugate(w2) : at[2 * quarter];
-                const Complex<V> d = Twiddled && !Forward ? at[3 * quarter].times_conjugate(w3) : at[3 * quarter];
+                const Complex<V> c =
+                    Twiddled && !Forward ? at[2 * quarter].times_conjugate(w2) : at[2 * quarter];
+                const Complex<V> d =
+                    Twiddled && !Forward ? at[3 * quarter].times_conjugate(w3) : at[3 * quarter];
                 const Complex<V> turned = Forward ? (d - b).times_i() : (b - d).times_i();
                 const Complex<V> second = (a - c) + turned;
                 const Complex<V> third = (a + c) - (b + d);

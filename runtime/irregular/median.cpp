@@ -1,8 +1,9 @@
 // The median of bytes in time that does not grow with the window, after Perreault and Hebert (2007).
 //
-// Each column has a histogram that slides down, and the window's slides along the row. Both have a coarse level
-// for a byte's high half and, under each of its bins, a fine one. The window's fine levels are brought up to date
-// only when the median falls in them. Counts are cumulative, so a search is a compare across 16 bins.
+// Each column has a histogram that slides down, and the window's slides along the row. Both have a coarse
+// level for a byte's high half and, under each of its bins, a fine one. The window's fine levels are brought
+// up to date only when the median falls in them. Counts are cumulative, so a search is a compare across 16
+// bins.
 #include "runtime/call.h"
 #include "runtime/hooks.h"
 
@@ -33,7 +34,9 @@ public:
         if (memory == nullptr) {
             return TW_OUT_OF_MEMORY;
         }
-        Histograms(job, memory, columns).run(left, height * strip / job.strips, height * (strip + 1) / job.strips, number / job.tiles / job.strips);
+        Histograms(job, memory, columns)
+            .run(left, height * strip / job.strips, height * (strip + 1) / job.strips,
+                 number / job.tiles / job.strips);
         return tw_rt1_release(call, memory);
     }
 
@@ -41,7 +44,8 @@ private:
     using Level = std::array<Count, bins>;
 
     Histograms(const Job &job, Level *memory, Index columns)
-        : job_(job), columns_(columns), span_(columns + job.size - 1), coarse_(memory), fine_(memory + span_) {}
+        : job_(job), columns_(columns), span_(columns + job.size - 1), coarse_(memory),
+          fine_(memory + span_) {}
 
     static void add(Level &to, const Level &gained, const Level &lost = {}) {
         Level sum;
@@ -107,7 +111,8 @@ private:
             Level level = fine[high];
             if (2 * (x - updated_at[high]) >= size) {
                 level = {};
-                std::for_each(columns + x, columns + x + size, [&](const Level &column) { add(level, column); });
+                std::for_each(columns + x, columns + x + size,
+                              [&](const Level &column) { add(level, column); });
             } else {
                 for (Index at = updated_at[high]; at < x; ++at) {
                     add(level, columns[at + size], columns[at]);
@@ -115,7 +120,8 @@ private:
             }
             fine[high] = level;
             updated_at[high] = x;
-            medians[x] = static_cast<std::uint8_t>((high * bins) + find(level, rank - (high > 0 ? coarse[high - 1] : 0)));
+            medians[x] = static_cast<std::uint8_t>((high * bins) +
+                                                   find(level, rank - (high > 0 ? coarse[high - 1] : 0)));
         }
     }
 
@@ -129,13 +135,19 @@ private:
 int tw_rt1_median_of_bytes(Call *call, const Buffer *image, int size, const Buffer *medians) {
     constexpr double cycles_per_sample = 30;
     const auto [width, height, channels] = medians->extent;
-    const Index threads = tw_rt1_threads(call, cycles_per_sample * static_cast<double>(width * height * channels));
+    const Index threads =
+        tw_rt1_threads(call, cycles_per_sample * static_cast<double>(width * height * channels));
     // A tile's histograms stay within a core's own cache, unless the window is wider still.
     const Index tile_width = std::max<Index>(512, Index{4} * size);
-    Job job{.image = *image, .medians = *medians, .size = size, .strips = std::min(threads, height),
-            .tile_width = tile_width, .tiles = (width + tile_width - 1) / tile_width};
-    return tw_rt1_parallel_for(call, size <= 255 ? Histograms<std::uint16_t>::task : Histograms<std::uint32_t>::task, 0,
-                               static_cast<int>(job.tiles * job.strips * channels), &job);
+    Job job{.image = *image,
+            .medians = *medians,
+            .size = size,
+            .strips = std::min(threads, height),
+            .tile_width = tile_width,
+            .tiles = (width + tile_width - 1) / tile_width};
+    return tw_rt1_parallel_for(
+        call, size <= 255 ? Histograms<std::uint16_t>::task : Histograms<std::uint32_t>::task, 0,
+        static_cast<int>(job.tiles * job.strips * channels), &job);
 }
 
 } // namespace tilewright::runtime

@@ -17,7 +17,7 @@
 
 namespace tilewright {
 
-using AllOperators = std::tuple<Gray, Gaussian, Box, Convolve, Sobel, Canny, Median, Erode, Dilate, Open, Close, Harris,
-                                MatchTemplate, Threshold, PyrDown, PyrUp>;
+using AllOperators = std::tuple<Gray, Gaussian, Box, Convolve, Sobel, Canny, Median, Erode, Dilate, Open,
+                                Close, Harris, MatchTemplate, Threshold, PyrDown, PyrUp>;
 
 } // namespace tilewright

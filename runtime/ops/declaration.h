@@ -21,10 +21,15 @@ struct OpInfo {
 
 /// The values that a parameter accepts.
 struct Domain {
-    enum class Kind : std::uint8_t { real, integer, odd, odd_or_zero, choice,
+    enum class Kind : std::uint8_t {
+        real,
+        integer,
+        odd,
+        odd_or_zero,
+        choice,
         weights, ///< An image of one channel, which is f32 in the library.
-        image ///< An image of the input's type and channels.
-};
+        image    ///< An image of the input's type and channels.
+    };
 
     Kind kind = Kind::real;
     double min = -std::numeric_limits<double>::infinity();

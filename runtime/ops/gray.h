@@ -12,7 +12,10 @@ struct Gray {
                                      "The luma of RGB. Alpha is dropped, and a gray image passes through.",
                                  .opencv = "cvtColor(RGB2GRAY)",
                                  .float_tolerance = 1e-6};
-    static constexpr auto fields() { return std::tuple{field(&Gray::bgr, "bgr", Domain::one_of(truth_names), "The channels are in OpenCV's order, blue first")}; }
+    static constexpr auto fields() {
+        return std::tuple{field(&Gray::bgr, "bgr", Domain::one_of(truth_names),
+                                "The channels are in OpenCV's order, blue first")};
+    }
 };
 
 } // namespace tilewright

@@ -70,14 +70,26 @@ private:
     }
 
     Expr visit(const Add *sum) override {
-        return sum->type.element_of() == Int(32) && sum->type.is_vector() ? sum_of_words(sum) : visit_sum(sum);
+        return sum->type.element_of() == Int(32) && sum->type.is_vector() ? sum_of_words(sum)
+                                                                          : visit_sum(sum);
     }
     Expr visit(const Sub *sum) override { return visit_sum(sum); }
+
+    /// Halide would turn a sum and a shift into a rounding shift, which x86 has only for bytes and words.
+    Expr visit(const Div *division) override {
+        if (division->type.is_scalar() || division->type.bits() < 32 || division->a.as<Add>() == nullptr) {
+            return IRMutator::visit(division);
+        }
+        const Expr hidden = Call::make(division->type, Call::bitwise_or,
+                                       {mutate(division->a), make_zero(division->type)}, Call::PureIntrinsic);
+        return Div::make(hidden, mutate(division->b));
+    }
 
     /// Taking the high byte of each word is one shuffle, where shifting and narrowing are several.
     Expr visit(const Cast *narrowing) override {
         const Type type = narrowing->value.type();
-        if (type.element_of() != UInt(16) || narrowing->type.bits() != 8 || type.lanes() % vector_bytes_ != 0) {
+        if (type.element_of() != UInt(16) || narrowing->type.bits() != 8 ||
+            type.lanes() % vector_bytes_ != 0) {
             return IRMutator::visit(narrowing);
         }
         const auto *division = narrowing->value.as<Div>();
@@ -90,27 +102,35 @@ private:
         if (vector_bytes_ < 64) {
             return IRMutator::visit(narrowing);
         }
-        return Shuffle::make_slice(reinterpret(narrowing->type.with_lanes(2 * type.lanes()), high(words)), 1, 2, type.lanes());
+        return Shuffle::make_slice(reinterpret(narrowing->type.with_lanes(2 * type.lanes()), high(words)), 1,
+                                   2, type.lanes());
     }
 
-    /// The even and the odd lanes of a sum of vectors that were computed apart, so that they never need to meet.
+    /// The even and the odd lanes of a sum of vectors that were computed apart, so that they never need to
+    /// meet.
     std::optional<Halves> apart(const Expr &e) {
         const Type half = e.type().with_lanes(e.type().lanes() / 2);
-        if (const auto *joined = e.as<Shuffle>(); joined != nullptr && joined->is_interleave() && joined->vectors.size() == 2) {
+        if (const auto *joined = e.as<Shuffle>();
+            joined != nullptr && joined->is_interleave() && joined->vectors.size() == 2) {
             return Halves{joined->vectors[0], joined->vectors[1]};
         }
         if (const auto *same = e.as<Broadcast>(); same != nullptr && same->value.type().is_scalar()) {
-            return Halves{Broadcast::make(same->value, half.lanes()), Broadcast::make(same->value, half.lanes())};
+            return Halves{Broadcast::make(same->value, half.lanes()),
+                          Broadcast::make(same->value, half.lanes())};
         }
-        if (const auto *variable = e.as<Variable>(); variable != nullptr && kept_apart_.contains(variable->name)) {
-            return Halves{Variable::make(half, variable->name + ".even"), Variable::make(half, variable->name + ".odd")};
+        if (const auto *variable = e.as<Variable>();
+            variable != nullptr && kept_apart_.contains(variable->name)) {
+            return Halves{Variable::make(half, variable->name + ".even"),
+                          Variable::make(half, variable->name + ".odd")};
         }
         const auto both = [&]<typename Node>(const Node *node) -> std::optional<Halves> {
             const auto a = node != nullptr ? apart(node->a) : std::nullopt;
             const auto b = a ? apart(node->b) : std::nullopt;
-            return a && b ? std::optional(Halves{Node::make(a->even, b->even), Node::make(a->odd, b->odd)}) : std::nullopt;
+            return a && b ? std::optional(Halves{Node::make(a->even, b->even), Node::make(a->odd, b->odd)})
+                          : std::nullopt;
         };
-        return e.as<Add>() != nullptr ? both(e.as<Add>()) : (e.as<Sub>() != nullptr ? both(e.as<Sub>()) : both(e.as<Mul>()));
+        return e.as<Add>() != nullptr ? both(e.as<Add>())
+                                      : (e.as<Sub>() != nullptr ? both(e.as<Sub>()) : both(e.as<Mul>()));
     }
 
     /// LLVM drops whichever of the whole and the halves is not used.
@@ -118,24 +138,30 @@ private:
     auto visit_let(const Node *let) -> decltype(let->body) {
         const ScopedBinding<Expr> binding(lets_, let->name, let->value);
         const Expr value = mutate(let->value);
-        const auto halves = value.type().bits() == 16 && value.type().lanes() % vector_bytes_ == 0 ? apart(value) : std::nullopt;
+        const auto halves = value.type().bits() == 16 && value.type().lanes() % vector_bytes_ == 0
+                                ? apart(value)
+                                : std::nullopt;
         if (!halves) {
             return Node::make(let->name, value, mutate(let->body));
         }
         const ScopedBinding<> split(kept_apart_, let->name);
         const Expr even = Variable::make(halves->even.type(), let->name + ".even");
         const Expr odd = Variable::make(halves->odd.type(), let->name + ".odd");
-        return Node::make(let->name + ".even", halves->even, Node::make(let->name + ".odd", halves->odd,
-                          Node::make(let->name, Shuffle::make_interleave({even, odd}), mutate(let->body))));
+        return Node::make(
+            let->name + ".even", halves->even,
+            Node::make(let->name + ".odd", halves->odd,
+                       Node::make(let->name, Shuffle::make_interleave({even, odd}), mutate(let->body))));
     }
 
-    /// Counting with masks is slower than with a saturating difference. LLVM would go back to masks if it could
-    /// tell that the limit is 1.
+    /// Counting with masks is slower than with a saturating difference. LLVM would go back to masks if it
+    /// could tell that the limit is 1.
     Expr visit(const Select *choice) override {
         const auto *less = choice->condition.as<LT>();
-        if (less != nullptr && less->a.type() == choice->type && choice->type.is_vector() && choice->type.is_uint() &&
-            choice->type.bits() <= 16 && is_const_one(choice->true_value) && is_const_zero(choice->false_value)) {
-            const Expr one = cast(choice->type.element_of(), reinterpret<std::uint64_t>(Variable::make(Handle(), call_argument)) != 0);
+        if (less != nullptr && less->a.type() == choice->type && choice->type.is_vector() &&
+            choice->type.is_uint() && choice->type.bits() <= 16 && is_const_one(choice->true_value) &&
+            is_const_zero(choice->false_value)) {
+            const Expr one = cast(choice->type.element_of(),
+                                  reinterpret<std::uint64_t>(Variable::make(Handle(), call_argument)) != 0);
             return min(saturating_sub(mutate(less->b), mutate(less->a)), one);
         }
         return IRMutator::visit(choice);
@@ -153,7 +179,10 @@ private:
         }
         const auto *widened = value.as<Cast>();
         const Cast *narrowed = widened != nullptr && !high ? resolved(widened->value).as<Cast>() : nullptr;
-        return narrowed != nullptr && narrowed->type.element_of() == Int(16) && narrowed->value.type() == e.type() ? narrowed->value : Expr();
+        return narrowed != nullptr && narrowed->type.element_of() == Int(16) &&
+                       narrowed->value.type() == e.type()
+                   ? narrowed->value
+                   : Expr();
     }
 
     /// low(a) * low(b) + high(a) * high(b) is one pmaddwd.
@@ -170,18 +199,23 @@ private:
         collect_terms(sum);
         const auto factors = [&](const Expr &term, bool high) {
             const Mul *product = term.defined() ? term.as<Mul>() : nullptr;
-            return product != nullptr ? std::pair(word_of(product->a, high), word_of(product->b, high)) : std::pair<Expr, Expr>();
+            return product != nullptr ? std::pair(word_of(product->a, high), word_of(product->b, high))
+                                      : std::pair<Expr, Expr>();
         };
         Expr products;
         for (Expr &term : terms) {
             const auto [a, b] = factors(term, false);
             const auto partner = std::ranges::find_if(terms, [&, a = a, b = b](const Expr &other) {
                 const auto [c, d] = factors(other, true);
-                return a.defined() && b.defined() && ((equal(a, c) && equal(b, d)) || (equal(a, d) && equal(b, c)));
+                return a.defined() && b.defined() &&
+                       ((equal(a, c) && equal(b, d)) || (equal(a, d) && equal(b, c)));
             });
             if (partner != terms.end()) {
                 const Type halves = Int(16, 2 * sum->type.lanes());
-                products = plus(products, VectorReduce::make(VectorReduce::Add, widening_mul(reinterpret(halves, a), reinterpret(halves, b)), sum->type.lanes()));
+                products = plus(
+                    products, VectorReduce::make(VectorReduce::Add,
+                                                 widening_mul(reinterpret(halves, a), reinterpret(halves, b)),
+                                                 sum->type.lanes()));
                 term = *partner = Expr();
             }
         }
@@ -280,7 +314,7 @@ private:
                 return std::ranges::none_of(
                     terms, [&](const Term &other) { return follows(other.samples, term.samples); });
             });
-            const Term a = *first;
+            const Term a = std::move(*first);
             terms.erase(first);
             const auto b = std::ranges::find_if(terms, [&](const Term &term) {
                 return follows(a.samples, term.samples) && std::abs(a.weight + term.weight) <= 128;

@@ -24,7 +24,8 @@ Stmt call_irregular(const Graph &graph, const Stage &stage, const Region &region
                                           propagate(call_runtime(Int(32), stage.function, arguments)));
 }
 
-/// The passes of Halide's own lowering that apply once storage is flat, in its order.
+/// The passes of Halide's own lowering that apply once storage is flat, in its order. Lifting
+/// invariants is left to LLVM: Halide would give each tap a pointer of its own.
 Stmt vectorise(Stmt s, const Target &target) {
     s = simplify(uniquify_variable_names(s));
     s = simplify(vectorize_loops(s, {}));
@@ -32,7 +33,6 @@ Stmt vectorise(Stmt s, const Target &target) {
     s = stage_strided_loads(s);
     s = common_subexpression_elimination(s);
     s = simplify(flatten_nested_ramps(s));
-    s = hoist_loop_invariant_values(s);
     s = use_idioms(s, target);
     return find_intrinsics(s);
 }

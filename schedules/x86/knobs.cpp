@@ -27,7 +27,7 @@ bool shares_rows(const Stage &stage) {
     return false;
 }
 
-StageKnobs default_knobs(const Stage &stage, int bytes) {
+StageKnobs default_knobs(const Stage &stage, int bytes, bool streams) {
     if (packs_bits(stage)) {
         return {.lanes = stage.types[0].bits(), .rows = 1};
     }
@@ -50,16 +50,16 @@ StageKnobs default_knobs(const Stage &stage, int bytes) {
         }
     }
     // Fill a register with the narrowest type, unless the widest would then spill.
-    const bool narrows = stage.point_bytes() < widest || (narrowest == 1 && stage.point_bytes() == 2 && widest == 2);
-    const int registers = most_work / widest <= 24 ? 4 : 1 + static_cast<int>(narrows);
-    int lanes = std::min(bytes / narrowest, registers * bytes / widest);
-    if (stage.definitions.size() > 1) {
-        // Independent accumulators hide the latency of a reduction.
-        lanes = std::min((shares_rows(stage) ? 1 : 4) * bytes / widest, 128);
-    }
-    // Taller tiles load fewer rows for each that they compute, until their code outgrows the registers.
+    const bool reduces = stage.definitions.size() > 1;
+    const bool narrows =
+        stage.point_bytes() < widest || (narrowest == 1 && stage.point_bytes() == 2 && widest == 2);
+    const int registers = most_work / widest <= 24 && !reduces ? 4 : 1 + static_cast<int>(narrows);
+    const int lanes = std::min(bytes / narrowest, registers * bytes / widest);
+    // Taller tiles load fewer rows for each that they compute, until their code outgrows the registers. They
+    // also give a reduction independent sums, and memory several streams to fetch at once.
     int rows = 1;
-    while (rows < 4 && shares_rows(stage) && most_work * lanes * rows <= 600 * bytes) {
+    while (rows < 4 && (reduces || streams || shares_rows(stage)) &&
+           most_work * lanes * rows <= 800 * bytes) {
         rows *= 2;
     }
     return {.lanes = std::max(lanes, 4), .rows = rows};
@@ -105,7 +105,8 @@ double window_bytes(const Plan &plan, const Group &group, const Estimates &estim
     infer_regions(plan.graph, plan.stages_of(group), step(1), [&](const Stage &stage, const Bounds &needed) {
         Bounds box = estimates(needed);
         Bounds ring = region_of(plan.graph, stage, box).stored;
-        ring[1] = Interval(1, static_cast<int>(std::bit_ceil(static_cast<unsigned>(estimates.points(Bounds({box[1]}))))));
+        ring[1] = Interval(
+            1, static_cast<int>(std::bit_ceil(static_cast<unsigned>(estimates.points(Bounds({box[1]}))))));
         bytes += group.is_head(stage.name) ? 0 : estimates.points(ring) * stage.point_bytes();
         box[1].min = min(before.at(stage.name).stored[1].max + 1, box[1].max);
         return box;
@@ -122,7 +123,13 @@ Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set) {
         }
         knobs.groups.try_emplace(group.heads[0], default_knobs(plan, group, estimates));
         for (const Stage *stage : plan.stages_of(group)) {
-            knobs.stages.try_emplace(stage->name, default_knobs(*stage, vector_bytes(instruction_set)));
+            const bool streams = !group.is_head(stage->name) &&
+                                 std::ranges::any_of(plan.graph.stages, [&](const Stage &source) {
+                                     return source.kind == Stage::Kind::input &&
+                                            reads_stage(stage->definitions[0].body(), source.name);
+                                 });
+            knobs.stages.try_emplace(stage->name,
+                                     default_knobs(*stage, vector_bytes(instruction_set), streams));
         }
     }
     return knobs;

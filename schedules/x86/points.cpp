@@ -16,7 +16,7 @@ Expr packed_condition(const Stage &stage, const Definition &update, int value) {
     const Call *merge = Call::as_intrinsic(update.values[value], {Call::bitwise_or});
     const Call *shift = merge != nullptr ? Call::as_intrinsic(merge->args[1], {Call::shift_left}) : nullptr;
     const Cast *bit = shift != nullptr ? shift->args[0].as<Cast>() : nullptr;
-    const Type type = stage.types[value];
+    const Type type = stage.type_of(value);
     const auto &[name, first, count] = update.reduction[0];
     const bool matches = bit != nullptr && bit->value.type().is_bool() && is_const_zero(first) &&
                          is_const(count, type.bits()) &&
@@ -26,7 +26,7 @@ Expr packed_condition(const Stage &stage, const Definition &update, int value) {
 }
 
 bool packs_bits(const Stage &stage, const Definition &update) {
-    return update.reduction.size() == 1 && is_const_one(update.predicate) &&
+    return stage.temporaries.empty() && update.reduction.size() == 1 && is_const_one(update.predicate) &&
            std::ranges::all_of(std::views::iota(0, static_cast<int>(stage.types.size())),
                                [&](int value) { return packed_condition(stage, update, value).defined(); });
 }
@@ -41,7 +41,8 @@ public:
     Builder(const Memory &memory, const Stage &stage, const std::vector<Point> &points,
             std::set<std::string> inner)
         : memory_(memory), stage_(stage), storage_(memory[stage.name]), points_(points),
-          inner_(std::move(inner)), values_(static_cast<int>(stage.types.size())) {}
+          inner_(std::move(inner)), values_(static_cast<int>(stage.types.size() + stage.temporaries.size())) {
+    }
 
     PointCode build(const std::vector<Definition> &definitions) {
         for (const Definition &definition : definitions) {
@@ -63,7 +64,8 @@ private:
 
     /// Lowers `parts` together, and hands them to `use` inside the lets of what they share.
     Stmt with_lowered(const Exprs &parts, const std::function<Stmt(const Exprs &)> &use) {
-        Expr e = memory_.flatten(hoist_branches(tidy_coordinates(resolve_hints(tidy_offsets(bundle(parts))))));
+        Expr e =
+            memory_.flatten(hoist_branches(tidy_coordinates(resolve_hints(tidy_offsets(bundle(parts))))));
         e = common_subexpression_elimination(e);
         Bindings shared;
         while (const auto *let = e.as<Let>()) {
@@ -140,45 +142,60 @@ private:
         });
     }
 
-    Stmt reduce(const std::vector<Definition> &definitions) {
+    Stmt reduce(const Definitions &definitions) {
         std::vector<Stmt> code;
-        for (const Definition &definition : definitions) {
-            code.push_back(packs_bits(stage_, definition) ? pack(definition) : update(definition));
-        }
-        Definition result = definitions[0];
-        for (int value = 0; value < values_; ++value) {
-            result.values[value] = read(stage_.types[value], stage_.name, result.at, value);
+        for (auto first = definitions.begin(); first != definitions.end();) {
+            const auto same_gate = [&](const Definition &other) {
+                return graph_equal(other.predicate, first->predicate);
+            };
+            const auto last =
+                is_gated(*first) ? std::find_if_not(first, definitions.end(), same_gate) : first + 1;
+            if (is_gated(*first)) {
+                code.push_back(gated({first, last}));
+            } else {
+                code.push_back(packs_bits(stage_, *first)
+                                   ? pack(*first)
+                                   : reduction_loops(*first, write(*first, Into::registers)));
+            }
+            first = last;
         }
         for (std::size_t point = 0; point < points_.size(); ++point) {
-            const Definition here = at_point(result, point, Into::registers);
-            for (int value = 0; value < values_; ++value) {
-                code.push_back(storage_.store(storage_.index(here.at), value, here.values[value]));
+            const Expr index =
+                storage_.index(unbundle(tidy_offsets(replace(bundle(definitions[0].at), points_[point]))));
+            for (int value = 0; value < std::ssize(stage_.types); ++value) {
+                code.push_back(
+                    storage_.store(index, value, load(stage_.types[value], running(point, value), 0)));
             }
         }
         return with_registers(block(code));
     }
 
-    /// An update whose predicate depends on the data alone runs in all lanes, but only if any of them needs it.
-    Stmt update(const Definition &definition) {
-        const bool gated = reads_any_stage(definition.predicate) && !reads_stage(definition.predicate, stage_.name) &&
-                           std::ranges::none_of(definition.reduction, [&](const ReductionVariable &variable) {
-                               return uses(definition.predicate, variable.var);
-                           });
-        if (!gated) {
-            return reduction_loops(definition, write(definition, Into::registers));
+    /// Whether the predicate depends on the data, and stays as it is throughout the update.
+    [[nodiscard]] bool is_gated(const Definition &update) const {
+        return reads_any_stage(update.predicate) && !reads_stage(update.predicate, stage_.name) &&
+               std::ranges::none_of(update.reduction, [&](const ReductionVariable &variable) {
+                   return uses(update.predicate, variable.var);
+               });
+    }
+
+    /// Updates with one such predicate run in all lanes, but only if any of them needs it.
+    Stmt gated(const Definitions &updates) {
+        const Expr predicate = updates[0].predicate;
+        std::vector<Stmt> code;
+        for (Definition update : updates) {
+            for (int value = 0; value < values_; ++value) {
+                update.values[value] = select(predicate, update.values[value],
+                                              read(stage_.type_of(value), stage_.name, update.at, value));
+            }
+            update.predicate = const_true();
+            code.push_back(reduction_loops(update, write(update, Into::registers)));
         }
-        Definition everywhere = definition;
-        everywhere.predicate = const_true();
-        for (int value = 0; value < values_; ++value) {
-            everywhere.values[value] = select(definition.predicate, definition.values[value],
-                                              read(stage_.types[value], stage_.name, definition.at, value));
-        }
-        const Stmt body = reduction_loops(definition, write(everywhere, Into::registers));
         Expr needed = const_false();
         for (const Point &point : points_) {
-            needed = needed || replace(definition.predicate, point);
+            needed = needed || replace(predicate, point);
         }
-        return with_lowered({needed}, [&](const Exprs &lowered) { return if_any_lane(lowered[0], body); });
+        return with_lowered({needed},
+                            [&](const Exprs &lowered) { return if_any_lane(lowered[0], block(code)); });
     }
 
     Stmt pack(const Definition &update) {
@@ -239,7 +256,7 @@ private:
     [[nodiscard]] Stmt with_registers(Stmt body) const {
         for (std::size_t point = 0; point < points_.size(); ++point) {
             for (int value = 0; value < values_; ++value) {
-                body = on_stack(running(point, value), stage_.types[value], 1, body);
+                body = on_stack(running(point, value), stage_.type_of(value), 1, body);
             }
         }
         return body;

@@ -113,14 +113,18 @@ private:
             name_it(bindings, name("left"), select(count > 0, start * span.period - box_[0].min, 0));
 
         const auto single_row = [&](int units) {
-            return [=, this](const Definitions &definitions) { return vector_row(definitions, span, units, 1); };
+            return
+                [=, this](const Definitions &definitions) { return vector_row(definitions, span, units, 1); };
         };
         Stmt vectors;
         if (repeatable_) {
             const int period = row_period(stage_);
             const int height = (knobs_.rows + period - 1) / period * period;
-            const auto tile = [&](const Definitions &definitions) { return vector_row(definitions, span, wide, height); };
-            vectors = split_rows(interior.definitions, height, extent(span.units) >= wide, tile, single_row(narrow));
+            const auto tile = [&](const Definitions &definitions) {
+                return vector_row(definitions, span, wide, height);
+            };
+            vectors = split_rows(interior.definitions, height, extent(span.units) >= wide, tile,
+                                 single_row(narrow));
         } else {
             vectors = over_rows(box_[1], reduced(single_row(wide)(interior.definitions)));
         }
@@ -233,8 +237,8 @@ private:
     const Definition &last_;
     const Bounds &box_;
     const StageKnobs &knobs_;
-    bool repeatable_;  ///< Whether computing a point twice does no harm.
-    Expr channels_; ///< The extent of dimension 2, where it is inside x.
+    bool repeatable_; ///< Whether computing a point twice does no harm.
+    Expr channels_;   ///< The extent of dimension 2, where it is inside x.
 };
 
 } // namespace

@@ -54,18 +54,23 @@ std::string Storage::buffer(int value) const {
 }
 
 Expr Storage::index(const Exprs &at) const {
-    // The part that varies along a row stays in 32 bits, where Halide finds the strides of vectors.
-    Expr column = at[0] * (interleaved ? channels : cast<int>(steps[0]));
+    // The part that varies along a row stays in 32 bits, where Halide finds the strides of vectors. Constant
+    // offsets go outside it, where it finds the loads that lie together.
+    const auto [base, offset] = split_offset(at[0]);
+    Expr column = base * (interleaved ? channels : cast<int>(steps[0]));
     Expr row = wide(row_mask.defined() ? at[1] & row_mask : at[1] - origin[1]) * steps[1] -
                wide(origin[0]) * steps[0];
+    Expr constant = Expr(offset) * steps[0];
     for (std::size_t d = 2; d < at.size(); ++d) {
-        if (interleaved) {
-            column += at[d];
-        } else {
+        if (!interleaved) {
             row += wide(at[d] - origin[d]) * steps[d];
+        } else if (is_const(at[d])) {
+            constant += wide(at[d]);
+        } else {
+            column += at[d];
         }
     }
-    return wide(column) + row;
+    return wide(column) + row + constant;
 }
 
 Expr Storage::load(const Exprs &at, int value) const {
@@ -87,13 +92,15 @@ Memory::Memory(const Plan &plan, const Regions &regions) {
             lay_out_given(storage);
         } else if (storage.channels.defined()) {
             storage.interleaved = true;
-        } else if (storage.channels = fixed_channels(regions.at(stage->name).stored); storage.channels.defined()) {
+        } else if (storage.channels = fixed_channels(regions.at(stage->name).stored);
+                   storage.channels.defined()) {
             storage.interleaved = is_const_one(storage.channels) ||
                                   (stage->kind == Stage::Kind::computed && !planar.contains(stage->name));
         }
         for (const Definition &definition : stage->definitions) {
             for (const Call *call : definition.reads()) {
-                if (!storage.interleaved || stage->kind == Stage::Kind::irregular || call->args.size() != 3 || !equal(call->args[2], axis(2))) {
+                if (!storage.interleaved || stage->kind == Stage::Kind::irregular || call->args.size() != 3 ||
+                    !equal(call->args[2], axis(2))) {
                     planar.insert(call->name);
                 }
             }

@@ -20,11 +20,13 @@ public:
         const Expr next = get(held_last) + 1;
         first_ = name_it(per_step, state_ + ".first", select(goes_on_, max(needed.min, next), needed.min));
         read_from_ = !running_ ? first_
-                               : name_it(per_step, state_ + ".read_from", first_ - select(first_ == next && next > get(held_first), 1, 0));
+                               : name_it(per_step, state_ + ".read_from",
+                                         first_ - select(first_ == next && next > get(held_first), 1, 0));
     }
 
-    /// The rows whose sources this step reads. A running sum also reads those of the row above, if it has that.
-    /// With no new rows this is inverted, and then still tells the sources what to keep and how far to go.
+    /// The rows whose sources this step reads. A running sum also reads those of the row above, if it has
+    /// that. With no new rows this is inverted, and then still tells the sources what to keep and how far to
+    /// go.
     [[nodiscard]] Interval rows_read() const { return {read_from_, needed_.max}; }
 
     [[nodiscard]] Stmt with_state(const Stmt &body) const {
@@ -39,11 +41,13 @@ public:
     /// A power of two.
     [[nodiscard]] Expr height() const { return 1 << (32 - count_leading_zeros(get(tallest) - 1)); }
     [[nodiscard]] Stmt advance() const {
-        return block({store(state_, held_last, select(goes_on_, max(get(held_last), needed_.max), needed_.max)),
-                      store(state_, held_first, needed_.min)});
+        return block(
+            {store(state_, held_last, select(goes_on_, max(get(held_last), needed_.max), needed_.max)),
+             store(state_, held_first, needed_.min)});
     }
 
-    [[nodiscard]] Stmt compute(const Memory &memory, const Stage &stage, const Region &region, const StageKnobs &knobs) const {
+    [[nodiscard]] Stmt compute(const Memory &memory, const Stage &stage, const Region &region,
+                               const StageKnobs &knobs) const {
         if (!running_) {
             return compute_stage(memory, stage, region, {first_, needed_.max}, knobs);
         }
@@ -51,7 +55,9 @@ public:
         Bounds box = region.stored;
         box[1] = Interval::single_point(int_variable(row));
         return block({compute_stage(memory, stage, region, {first_, min(read_from_, needed_.max)}, knobs),
-                      loop(row, {read_from_ + 1, needed_.max}, compute_rows(memory, stage, {*running_}, box, {.lanes = knobs.lanes, .rows = 1}))});
+                      loop(row, {read_from_ + 1, needed_.max},
+                           compute_rows(memory, stage, {*running_}, box,
+                                        {.lanes = std::min(2 * knobs.lanes, 64), .rows = 1}))});
     }
 
 private:
@@ -68,8 +74,8 @@ private:
 class Tile {
 public:
     Tile(const Plan &plan, const Group &group, const Regions &whole, const Knobs &knobs, Memory &memory)
-        : plan_(plan), group_(group), whole_(whole), knobs_(knobs), memory_(memory), stages_(plan.stages_of(group)),
-          name_(group.heads[0]) {}
+        : plan_(plan), group_(group), whole_(whole), knobs_(knobs), memory_(memory),
+          stages_(plan.stages_of(group)), name_(group.heads[0]) {}
 
     Stmt build(const Interval &columns, const Interval &rows) {
         tile_ = infer(columns, rows, [&](const Stage &stage, const Bounds &box) {
@@ -77,7 +83,8 @@ public:
         });
         // A narrow tile has room in the nearest cache for taller steps, which spread what each step costs.
         const auto [full_width, least_rows] = knobs_.groups.at(name_);
-        const Expr height = name_it(per_tile_, name_ + ".step_rows", least_rows * clamp(full_width / 8 / max(extent(columns), 1), 1, 4));
+        const Expr height = name_it(per_tile_, name_ + ".step_rows",
+                                    least_rows * clamp(full_width / 8 / max(extent(columns), 1), 1, 4));
         // The steps start above the tile, so that the rings fill a step at a time and need no room for more.
         steps_ = Interval((rows.min - rows_needed_for(columns, rows.min) + 1) / height, rows.max / height);
         const Expr top = int_variable(name_ + ".step") * height;
@@ -87,7 +94,8 @@ public:
     }
 
 private:
-    Regions infer(const Interval &columns, const Interval &rows, const std::function<Bounds(const Stage &, const Bounds &)> &settle) const {
+    Regions infer(const Interval &columns, const Interval &rows,
+                  const std::function<Bounds(const Stage &, const Bounds &)> &settle) const {
         Boxes needs;
         for (const std::string &head : group_.heads) {
             Bounds &box = needs[head] = whole_.at(head).stored;
@@ -128,7 +136,8 @@ private:
         if (group_.is_head(stage.name)) {
             return with_rows(stage, needed);
         }
-        return with_rows(stage, rings_.try_emplace(stage.name, stage, needed, per_step_).first->second.rows_read());
+        return with_rows(stage,
+                         rings_.try_emplace(stage.name, stage, needed, per_step_).first->second.rows_read());
     }
 
     [[nodiscard]] Stmt over_steps(const std::vector<Stmt> &body) const {
@@ -138,7 +147,8 @@ private:
             start.push_back(ring.clear());
             end.push_back(ring.advance());
         }
-        return block({block(start), loop(name_ + ".step", steps_, with_lets(per_step_, block({block(body), block(end)})))});
+        return block({block(start),
+                      loop(name_ + ".step", steps_, with_lets(per_step_, block({block(body), block(end)})))});
     }
 
     Stmt with_rings() {
@@ -156,8 +166,10 @@ private:
             const Region &region = tile_.at(stage->name);
             const StageKnobs &knobs = knobs_.stages.at(stage->name);
             compute.push_back(ProducerConsumer::make_produce(
-                stage->name, group_.is_head(stage->name) ? compute_stage(memory_, *stage, region, step_.at(stage->name).stored[1], knobs)
-                                                         : rings_.at(stage->name).compute(memory_, *stage, region, knobs)));
+                stage->name,
+                group_.is_head(stage->name)
+                    ? compute_stage(memory_, *stage, region, step_.at(stage->name).stored[1], knobs)
+                    : rings_.at(stage->name).compute(memory_, *stage, region, knobs)));
         }
 
         Stmt code = block({over_steps(compute), block(release)});
@@ -188,8 +200,8 @@ private:
 
 } // namespace
 
-Stmt compute_tile(const Plan &plan, const Group &group, const Regions &whole, const Knobs &knobs, Memory &memory,
-                  const Bounds &rectangle) {
+Stmt compute_tile(const Plan &plan, const Group &group, const Regions &whole, const Knobs &knobs,
+                  Memory &memory, const Bounds &rectangle) {
     return Tile(plan, group, whole, knobs, memory).build(rectangle[0], rectangle[1]);
 }
 

@@ -59,13 +59,15 @@ inline void draw(Threshold &op, Random &random, Format format) {
 }
 
 inline void draw(Box &op, Random &random, Format format) {
-    op.size = random.pick({3, 5, random.between(1, 8), random.between(1, 18), random.between(17, 45), random.between(180, 260)});
+    op.size = random.pick({3, 5, random.between(1, 8), random.between(1, 18), random.between(17, 45),
+                           random.between(180, 260)});
     draw_border(op, random, format.type);
 }
 
 inline void draw(Convolve &op, Random &random, Format format) {
     const int side = random.pick({3, 5, 0, 0});
-    reference::Image kernel(TW_F32, side != 0 ? side : random.between(1, 24), side != 0 ? side : random.between(1, 20), 1);
+    reference::Image kernel(TW_F32, side != 0 ? side : random.between(1, 24),
+                            side != 0 ? side : random.between(1, 20), 1);
     const double unit = random.pick({0.0, 1.0, 1.0 / 16, 1.0 / 256});
     const double most = random.pick({2.0, 8.0}) / static_cast<double>(kernel.samples.size());
     for (double &weight : kernel.samples) {
@@ -95,7 +97,8 @@ inline void draw(Harris &op, Random &random, Format /*format*/) {
 
 inline void draw(MatchTemplate &op, Random &random, Format format) {
     const int largest = random.pick({6, 24});
-    op.pattern = random.keep(random.image(format.type, random.between(1, largest), random.between(1, largest), format.channels));
+    op.pattern = random.keep(
+        random.image(format.type, random.between(1, largest), random.between(1, largest), format.channels));
     op.method = static_cast<tw_method>(random.between(TW_SQDIFF, TW_CCOEFF_NORMED));
 }
 
@@ -126,7 +129,9 @@ reference::Image drawn_input(Random &random, const Op &op, Format format, bool s
     }
     if (std::is_same_v<Op, Median> && input.is_float()) {
         const double missing = random.pick({0.0, 0.002, 0.3, 0.98});
-        std::ranges::for_each(input.samples, [&](double &sample) { sample = random.chance(missing) ? NAN : reference::nearest(TW_F32, sample - 100); });
+        std::ranges::for_each(input.samples, [&](double &sample) {
+            sample = random.chance(missing) ? NAN : reference::nearest(TW_F32, sample - 100);
+        });
     }
     return input;
 }

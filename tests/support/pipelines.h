@@ -26,7 +26,9 @@ struct How {
     std::vector<std::pair<std::string, Pixels>> further_inputs;
     Random *arrange = nullptr; ///< Draws the layout of each view, if given.
 
-    [[nodiscard]] Arrangement arrangement() const { return arrange != nullptr ? Arrangement::any(*arrange) : Arrangement{}; }
+    [[nodiscard]] Arrangement arrangement() const {
+        return arrange != nullptr ? Arrangement::any(*arrange) : Arrangement{};
+    }
 };
 
 /// Runs on whole images, between guards, and gives each output.
@@ -53,7 +55,8 @@ std::string text_of(const Op &op, How *open = nullptr) {
         std::string value;
         if constexpr (std::is_same_v<T, tw_view>) {
             const Pixels patch(op.*field.member);
-            value = open != nullptr ? open->further_inputs.emplace_back(field.info.name, patch).first : literal_of(patch);
+            value = open != nullptr ? open->further_inputs.emplace_back(field.info.name, patch).first
+                                    : literal_of(patch);
         } else {
             const auto number = static_cast<double>(op.*field.member);
             const auto choices = field.info.domain.choices;

@@ -22,8 +22,8 @@ int Random::side(int largest) {
 }
 
 tw_view Random::keep(const reference::Image &image) {
-    const tw_view view = tw_image(kept_.emplace_back(image.samples.size() * tw_type_size(image.type)).data(), image.type,
-                                  image.width, image.height, image.channels);
+    const tw_view view = tw_image(kept_.emplace_back(image.samples.size() * tw_type_size(image.type)).data(),
+                                  image.type, image.width, image.height, image.channels);
     image.copy_to(view);
     return view;
 }

@@ -15,12 +15,14 @@ double full_scale(const Op &op, tw_type type) {
         return span * std::pow(4, std::max(op.size - 1, 2));
     } else if constexpr (std::is_same_v<Op, Convolve>) {
         const std::vector<double> weights = reference::Image(op.kernel).samples;
-        return span * std::accumulate(weights.begin(), weights.end(), 0.0, [](double sum, double w) { return sum + std::abs(w); });
+        return span * std::accumulate(weights.begin(), weights.end(), 0.0,
+                                      [](double sum, double w) { return sum + std::abs(w); });
     } else if constexpr (std::is_same_v<Op, Harris>) {
         // A derivative reaches about half of 2^(aperture - 1) of the range.
         return std::pow((type == TW_F32 ? span : 1) * std::pow(2, std::max(op.aperture, 3) - 2), 4);
     } else if constexpr (std::is_same_v<Op, MatchTemplate>) {
-        return op.method % 2 == 1 ? 1 : span * span * op.pattern.width * op.pattern.height * op.pattern.channels;
+        return op.method % 2 == 1 ? 1
+                                  : span * span * op.pattern.width * op.pattern.height * op.pattern.channels;
     } else {
         return span;
     }

@@ -43,13 +43,19 @@ CLI::Option *add_port_options(CLI::App &command, PortOptions &options, const std
 }
 
 void add_peak_options(CLI::App &command, PeakOptions &options) {
-    command.add_option("SCORES", options.scores, "A picture of one f32 channel, which `run` wrote")->required();
-    command.add_option("--count", options.count, "The most to list")->capture_default_str()->check(CLI::PositiveNumber.description(""));
-    command.add_option("--distance", options.distance, "The least distance between two")->capture_default_str();
+    command.add_option("SCORES", options.scores, "A picture of one f32 channel, which `run` wrote")
+        ->required();
+    command.add_option("--count", options.count, "The most to list")
+        ->capture_default_str()
+        ->check(CLI::PositiveNumber.description(""));
+    command.add_option("--distance", options.distance, "The least distance between two")
+        ->capture_default_str();
     if (options.corners) {
-        command.add_option("--quality", options.quality, "The least score, as a share of the best")->capture_default_str();
+        command.add_option("--quality", options.quality, "The least score, as a share of the best")
+            ->capture_default_str();
     } else {
-        add_choice(command, "--method", options.method, method_names, 0, "What made the scores (default: ccoeff_normed)");
+        add_choice(command, "--method", options.method, method_names, 0,
+                   "What made the scores (default: ccoeff_normed)");
     }
 }
 
@@ -101,9 +107,13 @@ int dispatch(int argc, char **argv) {
     app.add_subcommand("ops", "List the operators")->callback([&] { status = list_operators(); });
 
     PeakOptions corners{.corners = true, .count = 1000};
-    add_peak_options(*app.add_subcommand("corners", "List the strongest corners of a harris response, as CSV")->callback([&] { status = list_peaks(corners); }), corners);
+    add_peak_options(*app.add_subcommand("corners", "List the strongest corners of a harris response, as CSV")
+                          ->callback([&] { status = list_peaks(corners); }),
+                     corners);
     PeakOptions matches{.corners = false, .count = 1};
-    add_peak_options(*app.add_subcommand("matches", "List the best places in match_template's scores, as CSV")->callback([&] { status = list_peaks(matches); }), matches);
+    add_peak_options(*app.add_subcommand("matches", "List the best places in match_template's scores, as CSV")
+                          ->callback([&] { status = list_peaks(matches); }),
+                     matches);
 
     try {
         app.parse(argc, argv);

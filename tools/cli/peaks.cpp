@@ -11,12 +11,15 @@ namespace tilewright::cli {
 
 int list_peaks(const PeakOptions &options) {
     const Picture scores = read_picture(options.scores);
-    std::vector<tw_peak> peaks(std::min<std::int64_t>(options.count, std::int64_t{scores.view.width} * scores.view.height));
+    std::vector<tw_peak> peaks(
+        std::min<std::int64_t>(options.count, std::int64_t{scores.view.width} * scores.view.height));
     const auto capacity = static_cast<int>(peaks.size());
     tw_context context{};
     int count = 0;
-    if ((options.corners ? tw_pick_corners(&context, &scores.view, options.quality, options.distance, peaks.data(), capacity, &count)
-                         : tw_best_matches(&context, &scores.view, options.method, options.distance, peaks.data(), capacity, &count)) != TW_OK) {
+    if ((options.corners ? tw_pick_corners(&context, &scores.view, options.quality, options.distance,
+                                           peaks.data(), capacity, &count)
+                         : tw_best_matches(&context, &scores.view, options.method, options.distance,
+                                           peaks.data(), capacity, &count)) != TW_OK) {
         throw UsageError(context.error);
     }
     fmt::print("x,y,score\n");

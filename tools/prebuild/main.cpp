@@ -38,14 +38,17 @@ Program program_for(const OperatorEntry &op) {
     std::ranges::transform(op.parameters, std::back_inserter(arguments), [](const FieldInfo &field) {
         return fmt::format("{0}={1}{0}", field.name, field.domain.is_image() ? "" : "$");
     });
-    const text::Script script = text::parse({.text = fmt::format("{}({})", op.info.name, fmt::join(arguments, ", "))});
+    const text::Script script =
+        text::parse({.text = fmt::format("{}({})", op.info.name, fmt::join(arguments, ", "))});
 
     Program program{.name = fmt::format("tw_{}", op.info.name), .targets = {TW_BASELINE, TW_AVX2, TW_AVX512}};
     for (const tw_type type : {TW_F32, TW_U16, TW_U8}) {
         Ports ports{.inputs = {{main_input, {type}}}};
         for (const FieldInfo &field : op.parameters) {
             if (field.domain.is_image()) {
-                ports.inputs.push_back({field.name, field.domain.kind == Domain::Kind::weights ? Format{TW_F32, 1} : Format{type}});
+                ports.inputs.push_back({field.name, field.domain.kind == Domain::Kind::weights
+                                                        ? Format{TW_F32, 1}
+                                                        : Format{type}});
             }
         }
         std::ranges::move(text::library_variants_for(script, ports), std::back_inserter(program.variants));
