@@ -59,17 +59,17 @@ Expr field_value(const OpInfo &op, const FieldInfo &field, const Expr &value) {
     const Domain &domain = field.domain;
     const Expr number = Halide::cast<double>(value);
     Expr converted = number;
-    Expr valid = number >= Expr(domain.min) && number <= Expr(domain.max);
+    Expr condition = number >= Expr(domain.min) && number <= Expr(domain.max);
     if (domain.kind != real) {
         converted = saturate(Halide::Int(32), number);
-        valid = valid && Halide::cast<double>(converted) == number;
+        condition = condition && Halide::cast<double>(converted) == number;
     }
     if (domain.kind == odd || domain.kind == odd_or_zero) {
-        valid = valid && (converted % 2 == 1 || (domain.kind == odd_or_zero && converted == 0));
+        condition = condition && (converted % 2 == 1 || (domain.kind == odd_or_zero && converted == 0));
     }
     const std::string message =
         fmt::format("{}: {} is {{}}; it must be {}", op.name, field.name, describe(domain));
-    Expr result = checked(converted, valid, message, {number});
+    Expr result = checked(converted, condition, message, {number});
     return fixed(result) ? Halide::Internal::simplify(result) : result;
 }
 

@@ -15,7 +15,7 @@ constexpr int largest_small_size = 16;
 /// That division. For odd sizes it gives the nearest value; for even ones, it leans upwards.
 Expr divide_small(const Expr &sum, const Expr &area) {
     constexpr int bits = 23;
-    const Expr rounds_down = 2 * ((1 << bits) % area) < area;
+    const Expr rounds_down = area > 1 && 2 * ((1 << bits) % area) < area;
     const Expr factor = ((1 << bits) / area) + select(rounds_down, 0, 1);
     return (cast<std::uint32_t>(cast<int>(sum) + (area / 2) + select(rounds_down, 1, 0)) *
             cast<std::uint32_t>(factor)) >>

@@ -119,7 +119,7 @@ Image define(const Image &input, const Args<Morphology<Kind>> &args, Forks &fork
         element = {.size = 3, .shape = static_cast<int>(TW_CROSS), .iterations = 1, .is_rectangle = false};
     }
     const bool erodes_first = Kind == Morph::erode || Kind == Morph::open;
-    const Image first = extreme(input, element, erodes_first ? Fold::least : Fold::greatest);
+    Image first = extreme(input, element, erodes_first ? Fold::least : Fold::greatest);
     if (Kind == Morph::erode || Kind == Morph::dilate) {
         return first;
     }

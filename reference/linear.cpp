@@ -93,8 +93,9 @@ Image rounded_up(Image image) {
     return image;
 }
 
-const Weights pyramid_weights{1. / 16, 4. / 16, 6. / 16, 4. / 16,
-                              1. / 16}; // NOLINT(bugprone-throwing-static-initialization)
+Weights pyramid_weights() {
+    return {1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16};
+}
 
 } // namespace
 
@@ -159,7 +160,7 @@ Image run(const Convolve &op, const Image &input) {
 }
 
 Image run(const PyrDown & /*op*/, const Image &input) {
-    const Image blurred = filter(input, pyramid_weights, pyramid_weights, TW_REFLECT101, 0);
+    const Image blurred = filter(input, pyramid_weights(), pyramid_weights(), TW_REFLECT101, 0);
     Image output(input.type, (input.width + 1) / 2, (input.height + 1) / 2, input.channels);
     output.each([&](int x, int y, int c) { output(x, y, c) = blurred(2 * x, 2 * y, c); });
     return rounded_up(output);
@@ -168,7 +169,7 @@ Image run(const PyrDown & /*op*/, const Image &input) {
 Image run(const PyrUp & /*op*/, const Image &input) {
     Image spread(input.type, 2 * input.width, 2 * input.height, input.channels);
     input.each([&](int x, int y, int c) { spread(2 * x, 2 * y, c) = 4 * input(x, y, c); });
-    return rounded_up(filter(spread, pyramid_weights, pyramid_weights, TW_REFLECT101, 0));
+    return rounded_up(filter(spread, pyramid_weights(), pyramid_weights(), TW_REFLECT101, 0));
 }
 
 } // namespace tilewright::reference

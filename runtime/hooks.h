@@ -48,12 +48,14 @@ int tw_rt1_median_of_bytes(Call *call, const Buffer *image, int size, const Buff
 }
 
 /// Applies X to the name of everything above, and of tw_rt1_invoke, for a loader.
-#define TW_RUNTIME_FUNCTIONS(X)                                                                              \
-    X(tw_rt1_invoke)                                                                                         \
-    X(tw_rt1_allocate)                                                                                       \
-    X(tw_rt1_release) X(tw_rt1_threads) X(tw_rt1_parallel_for) X(tw_rt1_reject) X(tw_rt1_hysteresis)         \
-        X(tw_rt1_gaussian_taps) X(tw_rt1_sobel_taps) X(tw_rt1_element_tap_count) X(tw_rt1_element_taps)      \
-            X(tw_rt1_quantise_kernel) X(tw_rt1_correlate) X(tw_rt1_median_of_bytes)
+// clang-format off
+#define TW_RUNTIME_FUNCTIONS(X) \
+    X(tw_rt1_invoke) X(tw_rt1_allocate) X(tw_rt1_release) \
+    X(tw_rt1_threads) X(tw_rt1_parallel_for) X(tw_rt1_reject) \
+    X(tw_rt1_hysteresis) X(tw_rt1_gaussian_taps) X(tw_rt1_sobel_taps) \
+    X(tw_rt1_element_tap_count) X(tw_rt1_element_taps) X(tw_rt1_quantise_kernel) \
+    X(tw_rt1_correlate) X(tw_rt1_median_of_bytes)
+// clang-format on
 
 /// How many values tw_rt1_reject reads.
 inline constexpr int reject_values = 6;

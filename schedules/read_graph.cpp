@@ -211,6 +211,13 @@ private:
         if (const auto *variable = node.as<Variable>()) {
             return Variable::make(variable->type, variable->name);
         }
+        // Halide's x86 code takes a <= b for !(a > b), which is wrong for NaN.
+        if (const auto *order = node.as<LE>(); order != nullptr && order->a.type().is_float()) {
+            return convert(convert(order->a < order->b) || convert(order->a == order->b));
+        }
+        if (const auto *order = node.as<GE>(); order != nullptr && order->a.type().is_float()) {
+            return convert(order->b <= order->a);
+        }
         const auto *call = node.as<Call>();
         if (call != nullptr && (call->call_type == Call::Halide || call->call_type == Call::Image)) {
             Exprs at = call->args;

@@ -119,6 +119,12 @@ TEST_P(Cases, MediansLeaveOutMissingData) {
     EXPECT_EQ(run_here("median(size=3)", window)(1, 1), 4);
 }
 
+TEST_P(Cases, MissingDataIsInNoOrder) {
+    const Pixels missing = drawn(TW_F32, 70, 2, [](int, int) { return NAN; });
+    const char *text = "select(input <= 1, 1, select(input >= 1, 2, select(input != input, 3, 4)))";
+    EXPECT_THAT(run_here(text, missing).samples, testing::Each(3));
+}
+
 TEST_P(Cases, ARepeatedCrossIsADiamond) {
     const auto diamond = [](int radius) {
         return drawn(TW_U8, 21, 21,

@@ -80,8 +80,8 @@ private:
 
     /// Swaps lanes with places, among `Lanes` vectors.
     template <int Step = 1, std::size_t... Lane>
-    static void transpose(Vector (&block)[Lanes],
-                          std::index_sequence<Lane...> lanes) { // NOLINT(modernize-avoid-c-arrays)
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays)
+    static void transpose(Vector (&block)[Lanes], std::index_sequence<Lane...> lanes) {
 #pragma GCC unroll 8
         for (int i = 0; i < Lanes; ++i) {
             if ((i & Step) == 0) {
