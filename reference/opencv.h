@@ -21,7 +21,8 @@ inline cv::Mat mat_of(const tw_view &view) {
 template <typename Op, typename Filter>
 void with_border(const Op &op, int reach, const cv::Mat &input, cv::Mat &output, Filter filter) {
     if (op.border != TW_WRAP && (op.border != TW_CONSTANT || op.border_value == 0)) {
-        filter(input, output, borders[op.border] | cv::BORDER_ISOLATED);
+        // Not always, because with this flag blur rounds an image of one row or column differently.
+        filter(input, output, borders[op.border] | (input.isSubmatrix() ? cv::BORDER_ISOLATED : 0));
         return;
     }
     cv::Mat padded;
