@@ -22,29 +22,26 @@ Expr divide_small(const Expr &sum, const Expr &area) {
            bits;
 }
 
-/// Where `value` has a small `range`, one multiplication of 16 bits may do.
-Expr divide_down(const Expr &value, int divisor, Range range) {
-    for (int shift = 0; shift < 8 && value.type() == UInt(16); ++shift) {
+/// Where `value` is at `most` a small number, one multiplication of 16 bits may do.
+Expr divide_down(const Expr &value, int divisor, double most) {
+    for (int shift = 0; shift < 8; ++shift) {
         const double scale = std::ldexp(1, 16 + shift);
         const double factor = std::ceil(scale / divisor);
-        if (factor < 65536 && ((factor * divisor) - scale) * range.max < scale) {
+        if (factor < 65536 && ((factor * divisor) - scale) * most < scale) {
             return mul_shift_right(value, Internal::make_const(UInt(16), factor), 16) >> shift;
         }
     }
-    return range.min < 0 ? value / divisor : cast(value.type().with_code(Type::UInt), value) / divisor;
+    return value / divisor;
 }
 
-/// To the nearest value, with ties to even.
-Expr divide(const Expr &sum, const Expr &area, bool is_signed) {
-    // An estimate in floats is off by at most one, and the remainder corrects it, whatever the target's
-    // floats do.
-    const Type type = sum.type().bits() == 64 ? Int(64) : Int(32);
-    const Expr divisor = cast(type, area);
-    const Expr guess = cast(type, cast<int>(cast<float>(sum) * (1 / cast<float>(area))));
-    const Expr twice_rest = 2 * (cast(type, sum) - (guess * divisor));
-    const Expr odd = guess & 1;
-    return guess +
-           select(twice_rest + odd > divisor, cast(type, 1), is_signed && twice_rest - odd < -divisor, -1, 0);
+/// OpenCV turns from f32 to f64 where its sums would outgrow 32 bits.
+int largest_f32_area(Type type) {
+    return 1 << (31 - type.bits() + (type.is_int() ? 1 : 0));
+}
+
+/// Above small sizes, OpenCV multiplies once, in `real`. Only the same IEEE product breaks ties as it does.
+Expr divide_in(Type real, const Expr &sum, const Expr &area) {
+    return cast<int>(round(cast(real, sum) * cast(real, 1 / cast<double>(area))));
 }
 
 } // namespace
@@ -90,17 +87,16 @@ Image define(const Image &input, const Args<Box> &args, Forks &forks) {
     if (type.is_float()) {
         return input.with("box", sum * cast(type, 1 / cast<double>(area)));
     }
-    Expr mean;
-    if (const auto known = static_cast<int>(fixed_or(area, 0)); known % 2 == 1) {
-        mean = divide_down(sum + (known / 2), known,
-                           {Range::of(type).min * known, (Range::of(type).max + 0.5) * known});
-    } else if (type == UInt(8) && largest <= largest_small_size) {
-        mean = divide_small(sum, area);
-    } else {
-        mean = divide(sum, area, type.is_int());
+    Expr mean = divide_in(Float(32), sum, area);
+    if (type == UInt(8) && largest <= largest_small_size) {
+        const auto known = static_cast<int>(fixed_or(area, 0));
+        mean =
+            known % 2 == 1 ? divide_down(sum + (known / 2), known, 255.5 * known) : divide_small(sum, area);
+    } else if (largest * largest > largest_f32_area(type)) {
+        mean = choose(area > largest_f32_area(type), divide_in(Float(64), sum, area), mean);
         // Small sizes come here too, when the pipeline has run out of forks.
-        if (type == UInt(8) && largest == largest_window) {
-            mean = select(size <= largest_small_size, cast(mean.type(), divide_small(sum, area)), mean);
+        if (type == UInt(8)) {
+            mean = choose(size <= largest_small_size, cast<int>(divide_small(sum, area)), mean);
         }
     }
     return input.with("box", cast(type, mean));

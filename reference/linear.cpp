@@ -138,8 +138,12 @@ Image run(const Box &op, const Image &input) {
             // OpenCV's fixed point sends ties upwards, and with a power of two the value just below a tie
             // too.
             sample = std::floor((sample + (area / 2) + (256 % static_cast<int>(area) == 0 ? 1 : 0)) / area);
+        } else if (input.is_float()) {
+            sample /= area;
+        } else if (area <= (input.type == TW_U8 ? 1 << 23 : 1 << (input.type == TW_U16 ? 15 : 16))) {
+            sample = std::nearbyint(static_cast<float>(sample) * static_cast<float>(1 / area));
         } else {
-            sample = input.is_float() ? sample / area : std::nearbyint(sample / area);
+            sample = std::nearbyint(sample * (1 / area));
         }
     }
     return output;

@@ -29,7 +29,9 @@ bool opencv_serves(const Op &op, Format format) {
     } else if constexpr (std::is_same_v<Op, Median>) {
         return format.type == TW_U8 || (format.type == TW_U16 && op.size <= 5);
     } else if constexpr (std::is_same_v<Op, Box>) {
-        return op.size <= (format.type == TW_U16 ? 11 : 127);
+        // At other sizes, its last columns round differently from the rest.
+        return op.size % 2 == 1 ? op.size <= (format.type == TW_U16 ? 11 : 127)
+                                : op.size <= (format.type == TW_U16 ? 4 : 16);
     } else if constexpr (std::is_same_v<Op, Harris>) {
         return format.type != TW_U16 && format.channels == 1 && op.border != TW_WRAP && op.aperture <= 7;
     } else if constexpr (std::is_same_v<Op, MatchTemplate>) {
@@ -57,6 +59,20 @@ TYPED_TEST(OpenCV, HasTheLibrarysPixelsAtRandomSizes) {
             theirs.convertTo(theirs, opencv_depths[ours.type]);
             ASSERT_TRUE(same(ours, Pixels(view_of(theirs)), tolerance_of(op, input.type, ours.type)))
                 << text_of(op).substr(0, 200) << " on " << target_names[target];
+        }
+    }
+}
+
+TEST(OpenCVsBox, HasTheLibrarysPixelsAtEverySizeWhereRowsAreWholeVectors) {
+    Random random(18);
+    for (const tw_type type : {TW_U8, TW_U16}) {
+        const int top = type == TW_U8 ? 255 : 65535;
+        const Pixels input = drawn(type, 192, 150, [&](int, int) { return random.between(0, top); });
+        for (int size = 1; size <= 270; ++size) {
+            const Box op{.size = size};
+            cv::Mat theirs;
+            opencv::run(op, mat_of(input), theirs);
+            ASSERT_TRUE(same(run_in_library(op, input), Pixels(view_of(theirs)))) << text_of(op);
         }
     }
 }
