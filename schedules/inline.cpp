@@ -122,11 +122,21 @@ bool reads_only_inputs(const Graph &graph, const Stage &stage) {
     });
 }
 
+/// The further work of a stencil's loads: in all of its columns but one, a vector spans two cache lines.
+double split_loads(const Definition &definition) {
+    std::set<Expr, IRGraphDeepCompare> columns;
+    double bytes = 0;
+    for (const Call *call : definition.reads()) {
+        bytes += columns.insert(call->args[0]).second && columns.size() > 1 ? call->type.bytes() : 0;
+    }
+    return bytes;
+}
+
 bool is_worth_inlining(const Graph &graph, const Stage &stage, const Uses &uses, const Bounds &needed,
                        const Estimates &estimates) {
     const Definition &definition = stage.definitions[0];
     const double bytes = stage.point_bytes();
-    const double work = work_of(definition);
+    const double work = work_of(definition) + split_loads(definition);
     const double reuse = uses.evaluations / estimates.points(needed);
     const double border_columns = 2 * std::max(-estimates(needed[0].min), 1.0);
     // Around a computed stage, a border costs no copy: that stage is inlined into it.
@@ -135,7 +145,7 @@ bool is_worth_inlining(const Graph &graph, const Stage &stage, const Uses &uses,
          uses.stencil_work > max_border_work)) {
         return false;
     }
-    const bool is_copy = work <= bytes;
+    const bool is_copy = work_of(definition) <= bytes;
     const double stored = work + (store_cost * bytes) + (reuse * bytes);
     return is_copy || (reuse * work <= stored && uses.largest_body <= max_body_work);
 }

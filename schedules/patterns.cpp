@@ -101,11 +101,14 @@ std::optional<Definition> as_running_sum(const Stage &stage) {
             return std::nullopt;
         }
         const auto term = [&, name = name](const Expr &row, const Expr &place) {
-            return replace(sum->b, {{axis_name(1), row}, {name, place}});
+            // A constant border has the row in a condition too.
+            return replace(tidy_coordinates(replace(sum->b, {{axis_name(1), row}, {name, place}})),
+                           [](const Expr &node) {
+                               return node.type().is_bool() && !reads_any_stage(node) ? tidy(node) : Expr();
+                           });
         };
         const Expr r = int_variable(name);
-        if (reads_stage(sum->b, stage.name) ||
-            !graph_equal(tidy_coordinates(term(axis(1) + 1, r - 1)), tidy_coordinates(term(axis(1), r)))) {
+        if (reads_stage(sum->b, stage.name) || !graph_equal(term(axis(1) + 1, r - 1), term(axis(1), r))) {
             return std::nullopt;
         }
         running.values[value] = read(type, stage.name, above, value) - term(axis(1), first - 1) +
