@@ -7,8 +7,9 @@ add_library(tilewright_base INTERFACE)
 target_include_directories(tilewright_base INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_features(tilewright_base INTERFACE cxx_std_20)
 if(TILEWRIGHT_SANITIZE)
+    # With sanitizers, GCC 12 warns falsely within <regex>.
     target_compile_options(tilewright_base INTERFACE
-        -fsanitize=address,undefined -fno-sanitize-recover=all -fno-sanitize=vptr)
+        -fsanitize=address,undefined -fno-sanitize-recover=all -fno-sanitize=vptr -Wno-maybe-uninitialized)
     target_link_options(tilewright_base INTERFACE -fsanitize=address,undefined)
 endif()
 

@@ -76,8 +76,8 @@ std::string groups(const Plan &plan, const x86::Knobs &knobs) {
             continue;
         }
         const auto [tile_width, step_rows] = knobs.groups.at(head.name);
-        text += fmt::format("  {}. fused group, in tiles of up to {} columns, {} rows a step\n", ++number,
-                            tile_width, step_rows);
+        text += fmt::format("  {}. fused group, in tiles of up to {} columns of {}, {} rows a step\n",
+                            ++number, tile_width, head.name, step_rows);
         for (const Stage *stage : plan.stages_of(group)) {
             std::vector<std::string> types;
             std::ranges::transform(stage->types, std::back_inserter(types), name_of);

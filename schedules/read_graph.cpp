@@ -318,7 +318,9 @@ void bound_values(Graph &graph) {
 } // namespace
 
 Graph read_graph(const Algorithm &algorithm) {
-    Graph graph = Reader(algorithm).take();
+    Graph graph;
+    // The reader recurses as deep as the longest chain of Funcs.
+    run_with_large_stack([&] { graph = Reader(algorithm).take(); });
     bound_values(graph);
     return graph;
 }
