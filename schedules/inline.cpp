@@ -65,7 +65,10 @@ double shifted_reads(const Definition &definition, const Exprs &sites) {
     });
     const bool differ = std::ranges::any_of(
         sites, [&](const Expr &site) { return !graph_equal(column(site), column(sites[0])); });
-    return reduces ? HUGE_VAL : static_cast<double>(differ ? sites.size() : 0);
+    if (reduces) {
+        return HUGE_VAL;
+    }
+    return differ ? static_cast<double>(sites.size()) : 0;
 }
 
 Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stage,

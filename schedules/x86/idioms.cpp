@@ -129,8 +129,10 @@ private:
             return a && b ? std::optional(Halves{Node::make(a->even, b->even), Node::make(a->odd, b->odd)})
                           : std::nullopt;
         };
-        return e.as<Add>() != nullptr ? both(e.as<Add>())
-                                      : (e.as<Sub>() != nullptr ? both(e.as<Sub>()) : both(e.as<Mul>()));
+        if (const auto *sum = e.as<Add>()) {
+            return both(sum);
+        }
+        return e.as<Sub>() != nullptr ? both(e.as<Sub>()) : both(e.as<Mul>());
     }
 
     /// LLVM drops whichever of the whole and the halves is not used.
