@@ -81,7 +81,7 @@ typedef struct tw_spu_event {
     uint64_t start, end; /**< In cycles. */
     tw_spu_activity activity;
     int32_t spe;
-    int32_t tag;    /**< Of a transfer. */
+    int32_t tag;    /**< Of a transfer; -1 for an atomic one. */
     uint32_t bytes; /**< Of a transfer. */
 } tw_spu_event;
 
