@@ -10,8 +10,7 @@ static inline tw_spu_result tw_spu_check_job(tw_spu_job *job) {
     if (job->spes >= 1 && job->spes <= TW_MAX_SPES) {
         return TW_SPU_DONE;
     }
-    snprintf(job->error, sizeof job->error, "a job has from 1 to %d SPEs, not %d", TW_MAX_SPES,
-             (int)job->spes);
+    snprintf(job->error, sizeof job->error, "a job has from 1 to %d SPEs, not %d", TW_MAX_SPES, job->spes);
     return TW_SPU_BAD_JOB;
 }
 

@@ -55,7 +55,7 @@ bool check_ranges(Machine &machine) {
         const __int128_t across = __int128_t{std::max<std::int64_t>(range.rows, 1) - 1} * range.stride;
         const __int128_t low = range.address + std::min<__int128_t>(across, 0);
         const __int128_t high = range.address + std::max<__int128_t>(across, 0) + range.size;
-        if (range.rows < 0 || (range.size != 0 && (low <= 0 || high > first_window))) {
+        if (range.rows < 0 || (range.size != 0 && (low <= 0 || high > __int128_t{first_window}))) {
             return machine.fail(TW_SPU_BAD_JOB, "range %zu, of %ld rows of %lu bytes at %#lx, is not memory",
                                 i, range.rows, range.size, range.address);
         }

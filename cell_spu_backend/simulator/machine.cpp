@@ -8,6 +8,7 @@
 
 namespace tilewright::spu::simulator {
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): the compiler checks printf formats.
 Text text(const char *format, ...) {
     Text result{};
     va_list arguments;
@@ -37,6 +38,7 @@ Machine::~Machine() {
     }
 }
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): the compiler checks printf formats.
 bool Machine::fail(tw_spu_result kind, const char *format, ...) {
     if (!failed()) {
         result = kind;
@@ -48,6 +50,7 @@ bool Machine::fail(tw_spu_result kind, const char *format, ...) {
     return false;
 }
 
+// NOLINTNEXTLINE(modernize-avoid-variadic-functions): the compiler checks printf formats.
 bool Machine::fault(const Spe &spe, const char *format, ...) {
     std::array<char, sizeof job.error> reason{};
     va_list arguments;

@@ -78,8 +78,7 @@ Function permute_function(Op op) {
     switch (op) {
     case Op::shufb:
         __builtin_cpu_init();
-        return static_cast<bool>(__builtin_cpu_supports("ssse3")) ? shuffle_bytes_ssse3
-                                                                  : shuffle_bytes_portably;
+        return __builtin_cpu_supports("ssse3") ? shuffle_bytes_ssse3 : shuffle_bytes_portably;
     case Op::orx:
         return over<U32>([](U32 a) { return from_preferred(a[0] | a[1] | a[2] | a[3]); });
     case Op::fsmbi:

@@ -144,8 +144,8 @@ void run(Machine &machine, Spe &spe, Cycle horizon) {
         const Cycle cycle = spe.cycle;
         const Decoded &instruction = code[(spe.pc - text.start) / 4];
         const Cycle earliest = cycle - static_cast<Cycle>(instruction.second_of_pair && spe.fell_through);
-        const Cycle ready = std::max(std::max(earliest, spe.ready[instruction.a]),
-                                     std::max(spe.ready[instruction.b], spe.ready[instruction.c]));
+        const Cycle ready = std::max(
+            {earliest, spe.ready[instruction.a], spe.ready[instruction.b], spe.ready[instruction.c]});
         Effect effect{Quad{}, ready, 0, spe.pc + 4, true};
         if (!act(machine, spe, instruction, effect)) [[unlikely]] {
             spe.state = State::Blocked;

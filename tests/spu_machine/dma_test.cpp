@@ -113,8 +113,8 @@ TEST(Dma, AtomicIncrementsAreNeverLostAndTakeTheSameCycles) {
 TEST(Dma, AnyWriteToTheLineEndsAReservation) {
     for (const std::string &write : {dma(mfc::put, 2 * buffer, 112, 16) + wait(),
                                      dma(mfc::putlluc, 2 * buffer, 0, 128) + "rdch $8,27;"}) {
-        Job job{dma(mfc::getllar, buffer, 0, 128) + "rdch $8,27;" + write + dma(mfc::putllc, buffer, 0, 128) +
-                "rdch $8,27;" + report(8, 256) + finish};
+        Job job{fmt::format("{} rdch $8,27; {} {} rdch $8,27; {} {}", dma(mfc::getllar, buffer, 0, 128),
+                            write, dma(mfc::putllc, buffer, 0, 128), report(8, 256), finish)};
         ASSERT_EQ(job.run(), "");
         EXPECT_EQ(job.word(256), 1U);
         EXPECT_NE(job.word(112), 0U);

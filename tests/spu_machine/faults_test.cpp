@@ -108,7 +108,7 @@ TEST(Faults, BadInstructionsAndEnds) {
                    {"rdch $9,16;", "channel 16 cannot be read"},
                    {"wrch 24,$9;", "channel 24 cannot be written"},
                    {wait(1, 3), "the tag update mode 3"}});
-    Job job{"nop;" + finish};
+    Job job{"nop; stop 0x2000;"};
     tw_spu_store(&job.elves[0][128], 0x00800000, 4);
     EXPECT_EQ(job.run(), "SPE 0 at 0x00000 (.long 0x00800000): illegal instruction");
 }
@@ -129,7 +129,7 @@ TEST(Faults, DeadlocksAndEndlessPolling) {
 
 TEST(Faults, PollingForSlowWorkIsNoDeadlock) {
     EXPECT_EQ((Job{delay(200000) + dma(mfc::send_signal, buffer + 12, to_signal, 4, 0, 5) + wait() + finish,
-                   "poll: rchcnt $9,3; brz $9,poll;" + finish}
+                   "poll: rchcnt $9,3; brz $9,poll; stop 0x2000;"}
                    .run()),
               "");
 }

@@ -84,8 +84,7 @@ TEST(Instructions, HaltsCompareThePreferredSlot) {
                     testing::HasSubstr("halted"));
     }
     EXPECT_EQ(Job{"il $10,-1; il $11,1; heq $10,$11; hgt $10,$11; hlgt $11,$10; heqi $10,1; hgti $10,1;"
-                  "hlgti $11,-1;" +
-                  finish}
+                  "hlgti $11,-1; stop 0x2000;"}
                   .run(),
               "");
 }
@@ -147,7 +146,7 @@ TEST(Instructions, BothShufflesAgree) {
 
 TEST(Instructions, LeaveTheHostsFloatModeAlone) {
     const unsigned before = _mm_getcsr();
-    EXPECT_EQ(Job{"fm $10,$11,$12; dfm $10,$11,$12;" + finish}.run(), "");
+    EXPECT_EQ(Job{"fm $10,$11,$12; dfm $10,$11,$12; stop 0x2000;"}.run(), "");
     EXPECT_EQ(_mm_getcsr(), before);
 }
 

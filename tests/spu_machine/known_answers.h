@@ -1,4 +1,4 @@
-// Answers worked out from the definitions in the SPU Instruction Set Architecture.
+// Model-written answers that follow the definitions of the SPU instruction set. None comes from a run.
 #pragma once
 
 #include <array>

@@ -25,7 +25,7 @@ std::string dma(int opcode, int local, int offset, int size, int tag = 0, int ba
 std::string wait(std::uint32_t tags = 1, int mode = mfc::update_all);
 /// Loops for about 22 cycles a turn.
 std::string delay(int turns);
-inline const std::string finish = "stop 0x2000;";
+inline constexpr const char *finish = "stop 0x2000;";
 
 /// Where the tests keep their buffers, clear of any code.
 inline constexpr int buffer = 0x10000;
