@@ -3,24 +3,29 @@
 # tilewright_add_pipeline(<name> TEXT <pipeline> | FILE <file.tw>  TYPE <type> [CHANNELS <n>] [OPTIONS <word>...])
 #
 # Builds a Halide generator with no schedule, or pipeline text, into lib<name>.a and <name>.h, and defines the
-# target <name> to link with. OPTIONS go to `tilewright compile`.
+# target <name> to link with. OPTIONS go to `tilewright compile`. Both forms take TARGETS <back end>...,
+# which is x86 by default.
 function(tilewright_add_pipeline name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "GENERATOR;TEXT;FILE;TYPE;CHANNELS"
-        "SOURCES;PARAMS;LINK_LIBRARIES;OPTIONS")
+        "SOURCES;PARAMS;LINK_LIBRARIES;OPTIONS;TARGETS")
     if(arg_UNPARSED_ARGUMENTS OR NOT (arg_SOURCES OR (arg_TYPE AND (DEFINED arg_TEXT OR arg_FILE))))
         message(FATAL_ERROR "tilewright_add_pipeline(${name}) needs SOURCES, or TYPE with TEXT or FILE; "
             "it did not understand: ${arg_UNPARSED_ARGUMENTS}")
     endif()
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name}.pipeline)
+    list(JOIN arg_TARGETS , targets)
 
     if(arg_SOURCES)
         if(NOT arg_GENERATOR)
             set(arg_GENERATOR ${name})
         endif()
+        if(NOT targets)
+            set(targets x86)
+        endif()
         set(tool ${name}_generator)
         add_executable(${tool} ${arg_SOURCES})
         target_link_libraries(${tool} PRIVATE Tilewright::generator ${arg_LINK_LIBRARIES})
-        set(arguments ${arg_GENERATOR} ${name} ${folder} ${arg_PARAMS})
+        set(arguments ${arg_GENERATOR} ${name} ${folder} ${targets} ${arg_PARAMS})
     else()
         if(DEFINED arg_TEXT)
             # In a file, the text is safe from CMake's lists and from the shell.
@@ -30,6 +35,9 @@ function(tilewright_add_pipeline name)
         cmake_path(ABSOLUTE_PATH arg_FILE)
         set(tool Tilewright::cli)
         set(arguments compile ${arg_FILE} --name ${name} --type ${arg_TYPE} -o ${folder} ${arg_OPTIONS})
+        if(targets)
+            list(APPEND arguments --target ${targets})
+        endif()
         if(arg_CHANNELS)
             list(APPEND arguments --channels ${arg_CHANNELS})
         endif()

@@ -16,6 +16,9 @@ constexpr std::string_view program_name = "pipeline";
 
 tw_target runnable_target(tw_target target) {
     const tw_target best = runtime::best_instruction_set();
+    if (target == TW_CUDA) {
+        return target;
+    }
     if (target > TW_AVX512) {
         throw Error(fmt::format("this version has no {} back end; use the target cpu", target_names[target]));
     }
@@ -34,8 +37,8 @@ std::string compile_executable(const std::vector<Algorithm> &variants, tw_target
                             .schedule = schedule})[0];
 }
 
-Executable::Executable(const std::string &object)
-    : object_(object), invoke_(reinterpret_cast<decltype(invoke_)>(
+Executable::Executable(const std::string &object, tw_target target)
+    : object_(object), target_(target), invoke_(reinterpret_cast<decltype(invoke_)>(
                            object_.symbol(std::string(program_name) + invoke_suffix))) {}
 
 void Executable::run(std::vector<tw_view> views, const std::vector<double> &scalars,
@@ -57,6 +60,7 @@ void Executable::invoke(runtime::Request request, std::vector<tw_view> &views,
     for (std::size_t i = 0; i < views.size(); ++i) {
         pointers.at(i) = &views[i];
     }
+    context.target = context.target == TW_CPU ? target_ : context.target;
     const tw_status status = invoke_(&context, request, pointers.data(), scalars.data());
     const char *message = context.error + program_name.size() + std::strlen(": ");
     if (status == TW_BAD_ARGUMENT) {

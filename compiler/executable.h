@@ -11,7 +11,7 @@ namespace tilewright {
 struct Algorithm;
 struct Schedule;
 
-/// `target`, or for TW_CPU the best instruction set here. Throws Error if this machine cannot run it.
+/// `target`, or for TW_CPU the best instruction set here. Throws Error if this processor cannot run it.
 tw_target runnable_target(tw_target target);
 
 /// The object code that an Executable loads.
@@ -22,7 +22,8 @@ std::string compile_executable(const std::vector<Algorithm> &variants, tw_target
 /// outputs.
 class Executable {
 public:
-    explicit Executable(const std::string &object);
+    /// `target` is the one that the object was compiled for, and serves where a context names none.
+    explicit Executable(const std::string &object, tw_target target = TW_CPU);
 
     void run(std::vector<tw_view> views, const std::vector<double> &scalars = {},
              tw_context context = {}) const;
@@ -34,6 +35,7 @@ private:
                 tw_context context) const;
 
     LoadedObject object_;
+    tw_target target_;
     tw_status (*invoke_)(tw_context *, runtime::Request, tw_view *const *, const double *);
 };
 

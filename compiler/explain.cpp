@@ -1,8 +1,11 @@
 #include "compiler/explain.h"
 
+#include "compiler/back_ends.h"
 #include "compiler/formats.h"
 #include "generators/values.h"
 #include "runtime/names.h"
+#include "schedules/gpu/planning.h"
+#include "schedules/gpu/updates.h"
 #include "schedules/x86/kernel.h"
 
 #include <fmt/format.h>
@@ -67,24 +70,25 @@ std::string arguments(const Algorithm &algorithm, const Graph &graph) {
     return text;
 }
 
-std::string groups(const Plan &plan, const x86::Knobs &knobs) {
+/// How a back end describes its own part of a plan.
+struct Words {
+    std::function<std::string(const Group &)> group;
+    std::function<std::string(const Group &, const Stage &)> stage;
+    std::function<double(const Group &)> near_bytes; ///< Of a group's fused stages.
+    const char *near_memory;
+    std::string loops;
+};
+
+std::string groups(const Plan &plan, const Words &words) {
     std::string text;
     for (int number = 0; const Group &group : plan.groups) {
-        const Stage &head = plan.graph[group.heads[0]];
-        if (head.kind == Stage::Kind::irregular) {
-            text += fmt::format("  {}. irregular stage {}\n", ++number, head.name);
-            continue;
-        }
-        const auto [tile_width, step_rows] = knobs.groups.at(head.name);
-        text += fmt::format("  {}. fused group, in tiles of up to {} columns of {}, {} rows a step\n",
-                            ++number, tile_width, head.name, step_rows);
+        text += fmt::format("  {}. {}\n", ++number, words.group(group));
         for (const Stage *stage : plan.stages_of(group)) {
             std::vector<std::string> types;
             std::ranges::transform(stage->types, std::back_inserter(types), name_of);
-            const auto [lanes, rows] = knobs.stages.at(stage->name);
-            text +=
-                fmt::format("       {} ({}): {}, register tile {}x{}\n", stage->name, fmt::join(types, ", "),
-                            group.is_head(stage->name) ? "stored whole" : "sliding window", lanes, rows);
+            if (stage->kind != Stage::Kind::irregular) {
+                text += fmt::format("       {} ({}): {}\n", stage->name, fmt::join(types, ", "), words.stage(group, *stage));
+            }
         }
     }
     return text + fmt::format("  inlined: {}\n", fmt::join(plan.inlined, ", "));
@@ -122,7 +126,55 @@ private:
     int depth_ = 0;
 };
 
-std::string memory(const Plan &plan, const x86::Knobs &knobs, const Estimates &estimates) {
+Words x86_words(const Plan &plan, tw_target target, const Estimates &estimates) {
+    const x86::Knobs knobs = x86::complete({}, plan, target);
+    LoopPrinter loops;
+    x86::loop_nest(plan, knobs).accept(&loops);
+    return {.group = [=](const Group &group) {
+                const auto found = knobs.groups.find(group.heads[0]);
+                return found == knobs.groups.end()
+                           ? "irregular stage " + group.heads[0]
+                           : fmt::format("fused group, in tiles of up to {} columns of {}, {} rows a step",
+                                         found->second.tile_width, group.heads[0], found->second.step_rows);
+            },
+            .stage = [=](const Group &group, const Stage &stage) {
+                const auto [lanes, rows] = knobs.stages.at(stage.name);
+                return fmt::format("{}, register tile {}x{}", group.is_head(stage.name) ? "stored whole" : "sliding window", lanes, rows);
+            },
+            .near_bytes = [&, knobs](const Group &group) {
+                const auto [tile_width, step_rows] = knobs.groups.at(group.heads[0]);
+                return x86::window_bytes(plan, group, estimates, tile_width, step_rows);
+            },
+            .near_memory = "sliding windows for each thread",
+            .loops = fmt::format("Loop nest for {}\n{}\n", target_names[target], loops.text)};
+}
+
+Words cuda_words(const Plan &plan, const Estimates &estimates) {
+    const gpu::Knobs knobs = gpu::complete({}, plan);
+    const gpu::Sides sides = gpu::sides_of(plan.graph);
+    const Regions regions = estimates.regions_of_call(plan.graph);
+    return {.group = [=, &plan, &estimates](const Group &group) {
+                const Stage &head = plan.graph[group.heads[0]];
+                const bool on_device = sides.device.contains(head.name) && !gpu::is_table(head);
+                if (head.kind == Stage::Kind::irregular) {
+                    return fmt::format("irregular stage {}, on the {}", head.name, on_device ? "device" : "host");
+                }
+                if (!on_device || gpu::runs_by_updates(plan, group, estimates, regions)) {
+                    return std::string(on_device ? "a kernel for each definition" : "on the host, for a table");
+                }
+                const auto [columns, rows, threads] = knobs.groups.at(head.name);
+                return fmt::format("fused group, one kernel in blocks of {} threads and {}x{} points of {}", threads, columns, rows, head.name);
+            },
+            .stage = [=](const Group &group, const Stage &stage) {
+                const auto [columns, rows, unroll] = knobs.stages.at(stage.name);
+                return fmt::format("{}, register tile {}x{}", group.is_head(stage.name) ? "stored whole" : "shared memory", columns, rows);
+            },
+            .near_bytes = [&, knobs](const Group &group) { return gpu::shared_bytes(plan, group, knobs, estimates); },
+            .near_memory = "shared memory for each block",
+            .loops = ""};
+}
+
+std::string memory(const Plan &plan, const Words &words, const Estimates &estimates) {
     const Regions regions = estimates.regions_of_call(plan.graph);
     const auto whole_bytes = [&](const std::string &name) {
         const Stage &stage = plan.graph[name];
@@ -143,26 +195,22 @@ std::string memory(const Plan &plan, const x86::Knobs &knobs, const Estimates &e
             peak = std::max(peak, live += bytes);
         }
         if (!irregular) {
-            const auto [tile_width, step_rows] = knobs.groups.at(head);
-            windows = std::max(windows, x86::window_bytes(plan, group, estimates, tile_width, step_rows));
+            windows = std::max(windows, words.near_bytes(group));
         }
         for (const std::string &source : group.last_reader_of) {
             live -= whole_bytes(source);
         }
     }
-    return text + fmt::format("  at most {} at once, and {} of sliding windows for each thread\n",
-                              in_units(peak), in_units(windows));
+    return text + fmt::format("  at most {} at once, and {} of {}\n", in_units(peak), in_units(windows), words.near_memory);
 }
 
 std::string explain_variant(const Algorithm &algorithm, tw_target target, int width, int height) {
-    const Plan plan = make_plan(read_graph(algorithm));
-    const x86::Knobs knobs = x86::complete({}, plan, target);
-    LoopPrinter loops;
-    x86::loop_nest(plan, knobs).accept(&loops);
-    return fmt::format(
-        "Arguments\n{}\nPlan\n{}\nLoop nest for {}\n{}\nMemory at {}x{}, beside the arguments\n{}",
-        arguments(algorithm, plan.graph), groups(plan, knobs), target_names[target], loops.text, width,
-        height, memory(plan, knobs, Estimates(plan.graph, width, height)));
+    const std::vector variants{algorithm};
+    const Plan plan = plan_variants(variants, {target}, {})[0].plan;
+    const Estimates estimates(plan.graph, width, height);
+    const Words words = target == TW_CUDA ? cuda_words(plan, estimates) : x86_words(plan, target, estimates);
+    return fmt::format("Arguments\n{}\nPlan\n{}\n{}Memory at {}x{}, beside the arguments\n{}", arguments(algorithm, plan.graph),
+                       groups(plan, words), words.loops, width, height, memory(plan, words, estimates));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "compiler/formats.h"
 
+#include "generators/error.h"
 #include "generators/values.h"
 #include "runtime/names.h"
 
@@ -14,6 +15,20 @@ std::optional<tw_type> sample_type(const Halide::Type &type) {
         }
     }
     return std::nullopt;
+}
+
+std::vector<tw_target> targets_of(const std::vector<std::string> &back_ends) {
+    std::set<tw_target> targets;
+    for (const std::string &word : back_ends) {
+        if (word == "x86") {
+            targets.insert({TW_BASELINE, TW_AVX2, TW_AVX512});
+        } else if (word == target_names[TW_CUDA]) {
+            targets.insert(TW_CUDA);
+        } else {
+            throw UsageError(fmt::format("this version has no {} back end; use x86 or cuda", word));
+        }
+    }
+    return {targets.begin(), targets.end()};
 }
 
 std::string describe(const Format &format) {

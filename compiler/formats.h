@@ -42,6 +42,9 @@ struct Ports {
 
 std::optional<tw_type> sample_type(const Halide::Type &type);
 
+/// The targets of back ends such as "x86" and "cuda", each once. Throws UsageError for any other word.
+std::vector<tw_target> targets_of(const std::vector<std::string> &back_ends);
+
 /// "u8 with 3 channels".
 std::string describe(const Format &format);
 

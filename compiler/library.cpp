@@ -31,17 +31,14 @@ Libs: ${{pcfiledir}}/lib{0}.a -lpthread -lm -ldl
 
 } // namespace
 
-void write_library(const std::string &name, const std::vector<Algorithm> &variants, const std::string &source,
-                   const fs::path &folder) {
+void write_library(const Program &program, const std::string &source, const fs::path &folder) {
+    const std::string &name = program.name;
     check_library_name(name);
-    const std::string library = archive(name, compile_objects({.name = name,
-                                                               .variants = variants,
-                                                               .targets = {TW_BASELINE, TW_AVX2, TW_AVX512},
-                                                               .schedule = {}}));
+    const std::string library = archive(name, compile_objects(program));
     fs::create_directories(folder);
     StagedFiles files;
     files.add(folder / fmt::format("lib{}.a", name), library);
-    files.add(folder / (name + ".h"), c_header(name, variants, source));
+    files.add(folder / (name + ".h"), c_header(name, program.variants, source));
     files.add(folder / (name + "Config.cmake"), fmt::format(cmake_package, name));
     files.add(folder / (name + ".pc"), fmt::format(pkg_config, name, TILEWRIGHT_VERSION));
     files.commit();

@@ -7,7 +7,6 @@
 namespace tilewright {
 
 /// Writes libNAME.a, NAME.h, NAMEConfig.cmake and NAME.pc, all or none. The header quotes `source`.
-void write_library(const std::string &name, const std::vector<Algorithm> &variants, const std::string &source,
-                   const std::filesystem::path &folder);
+void write_library(const Program &program, const std::string &source, const std::filesystem::path &folder);
 
 } // namespace tilewright

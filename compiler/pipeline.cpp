@@ -43,7 +43,7 @@ const Executable &Pipeline::executable(const Ports &ports, tw_target target) {
         const std::string object = cached(key + "\n" + script_.source.text, [&] {
             return compile_executable(text::variants_for(script_, ports), target, {});
         });
-        found = executables_.try_emplace({ports, target}, object).first;
+        found = executables_.try_emplace({ports, target}, object, target).first;
     }
     return found->second;
 }
@@ -71,13 +71,13 @@ std::vector<double> Pipeline::scalars(const Ports &ports,
 }
 
 void Pipeline::write_library(const Ports &ports, const std::string &name,
-                             const std::filesystem::path &folder) const {
-    tilewright::write_library(name, text::library_variants_for(script_, ports), script_.source.text, folder);
+                             const std::filesystem::path &folder, const std::vector<tw_target> &targets) const {
+    tilewright::write_library({name, text::library_variants_for(script_, ports), targets, {}}, script_.source.text, folder);
 }
 
 std::string Pipeline::explain(const Ports &ports, tw_target target, int width, int height) const {
-    // Explaining runs nothing, so any instruction set will do.
-    const bool named = target >= TW_BASELINE && target <= TW_AVX512;
+    // Explaining runs nothing, so any instruction set or device will do.
+    const bool named = target >= TW_BASELINE && target <= TW_CUDA;
     return tilewright::explain(text::variants_for(script_, ports), named ? target : runnable_target(target),
                                width, height);
 }

@@ -1,16 +1,15 @@
 #include "compiler/program.h"
 
 #include "compiler/formats.h"
+#include "compiler/parallel.h"
 #include "generators/error.h"
 #include "generators/values.h"
-#include "runtime/cpu.h"
 #include "runtime/names.h"
 #include "runtime/program.h"
+#include "schedules/gpu/planning.h"
 #include "schedules/routine.h"
-#include "schedules/x86/kernel.h"
 
 #include <fmt/format.h>
-#include <future>
 
 namespace tilewright {
 namespace {
@@ -30,7 +29,7 @@ runtime::Name to_name(const std::string &text) {
 }
 
 runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &types, int dimensions,
-                              const Stage &stage) {
+                              const Stage &stage, const gpu::Sides &sides) {
     const auto type = sample_type(types[0]);
     if (!type || types.size() > 1 || dimensions > runtime::max_dimensions) {
         throw UsageError(
@@ -44,37 +43,45 @@ runtime::ImageSpec image_spec(const std::string &name, const std::vector<Type> &
             .type = *type,
             .channels = channels,
             .dimensions = dimensions,
-            .planar = is_interleaved(channels) || stage.shared_channels.defined() ? 0 : 1};
+            .planar = is_interleaved(channels) || stage.shared_channels.defined() ? 0 : 1,
+            .on_device = static_cast<int>(sides.device.contains(stage.name)),
+            .on_host = static_cast<int>(sides.host.contains(stage.name))};
+}
+
+int as_bits(const std::vector<tw_target> &targets) {
+    int bits = 0;
+    for (const tw_target target : targets) {
+        bits |= 1 << target;
+    }
+    return bits;
 }
 
 /// The bytes of a runtime::Program.
-std::string description(const Program &program, const std::vector<Plan> &plans) {
+std::string description(const Program &program, const std::vector<Planned> &variants) {
     const Algorithm &first = program.variants[0];
     if (first.inputs.size() + first.outputs.size() > runtime::max_images) {
         throw UsageError(
             fmt::format("a pipeline may have {} inputs and outputs together; split it into several",
                         runtime::max_images));
     }
-    runtime::Program head{.name = to_name(program.name),
+    const runtime::Program head{.name = to_name(program.name),
                           .inputs = static_cast<int>(first.inputs.size()),
                           .outputs = static_cast<int>(first.outputs.size()),
-                          .variants = static_cast<int>(program.variants.size()),
-                          .targets = 0};
-    for (const tw_target target : program.targets) {
-        head.targets |= 1 << target;
-    }
+                          .variants = static_cast<int>(variants.size()),
+                          .targets = as_bits(program.targets)};
     std::string bytes;
     append_bytes(bytes, head);
-    for (std::size_t i = 0; i < plans.size(); ++i) {
-        const Algorithm &variant = program.variants[i];
-        const Graph &graph = plans[i].graph;
-        for (const auto &[buffer, channels] : variant.inputs) {
+    for (const auto &[variant, targets, plan] : variants) {
+        const Graph &graph = plan.graph;
+        const gpu::Sides sides = targets[0] == TW_CUDA ? gpu::sides_of(graph) : gpu::Sides{};
+        append_bytes(bytes, runtime::Variant{as_bits(targets)});
+        for (const auto &[buffer, channels] : variant->inputs) {
             append_bytes(
-                bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(), graph[buffer.name()]));
+                bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(), graph[buffer.name()], sides));
         }
-        for (const auto &output : variant.outputs) {
+        for (const auto &output : variant->outputs) {
             const Func &func = output.image.func;
-            append_bytes(bytes, image_spec(output.name, func.types(), func.dimensions(), graph[output.name]));
+            append_bytes(bytes, image_spec(output.name, func.types(), func.dimensions(), graph[output.name], sides));
         }
     }
     return bytes;
@@ -102,12 +109,12 @@ Stmt forward_to(const std::string &function, const Exprs &arguments) {
 }
 
 /// A runtime::Dispatcher.
-LoweredFunc dispatcher(const Program &program) {
-    std::vector<int> routines{runtime::geometry_routine};
-    routines.insert(routines.end(), program.targets.begin(), program.targets.end());
+LoweredFunc dispatcher(const Program &program, const std::vector<Planned> &variants) {
     std::vector<Argument> arguments = routine_arguments();
     Stmt body;
-    for (int variant = 0; variant < std::ssize(program.variants); ++variant) {
+    for (int variant = 0; variant < std::ssize(variants); ++variant) {
+        std::vector<int> routines{runtime::geometry_routine};
+        std::ranges::copy(variants[variant].targets, std::back_inserter(routines));
         for (const int routine : routines) {
             body = IfThenElse::make(
                 int_variable("routine") == (variant * runtime::routines_per_variant) + routine,
@@ -118,11 +125,11 @@ LoweredFunc dispatcher(const Program &program) {
     return {program.name + "__dispatch", arguments, body, LinkageType::Internal};
 }
 
-void add_invoke(Module &module, const Program &program, const std::string &description) {
+void add_invoke(Module &module, const Program &program, const std::vector<Planned> &variants, const std::string &description) {
     Buffer<std::uint8_t> bytes(static_cast<int>(description.size()), unique_name("description"));
     std::ranges::copy(description, bytes.data());
     module.append(bytes);
-    const LoweredFunc dispatch = dispatcher(program);
+    const LoweredFunc dispatch = dispatcher(program, variants);
     module.append(dispatch);
 
     const std::vector arguments{scalar_argument("context", Handle()), scalar_argument("request", Int(32)),
@@ -158,64 +165,46 @@ void add_public_functions(Module &module, const Program &program) {
     }
 }
 
-/// Runs the jobs on all cores.
-std::vector<std::string> run_all(const std::vector<std::function<Module()>> &jobs) {
-    std::vector<std::string> objects(jobs.size());
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-        for (std::size_t i = next++; i < jobs.size(); i = next++) {
-            run_with_large_stack([&] {
-                const Buffer<std::uint8_t> object = jobs[i]().compile_to_buffer();
-                objects[i].assign(object.begin(), object.end());
-            });
-        }
-    };
-    std::vector<std::future<void>> workers(std::min<std::size_t>(runtime::available_cpus(), jobs.size()));
-    std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
-    std::ranges::for_each(workers, &std::future<void>::get);
-    return objects;
-}
-
 } // namespace
 
 std::vector<std::string> compile_objects(const Program &program) {
-    std::vector<Plan> plans;
-    plans.reserve(program.variants.size());
-    for (const Algorithm &variant : program.variants) {
-        plans.push_back(make_plan(read_graph(variant), program.schedule.placements));
-    }
-    const std::string described = description(program, plans);
+    const std::vector<Planned> variants = plan_variants(program.variants, program.targets, program.schedule);
+    const std::string described = description(program, variants);
     const auto add_kernel = [&](Module &module, std::size_t variant, tw_target target) {
-        x86::add_kernel(module, routine_name(program, variant, target), plans[variant],
-                        x86::complete(program.schedule.x86, plans[variant], target));
+        add_routine(module, routine_name(program, variant, target), variants[variant].plan, target, program.schedule);
     };
 
     const bool alone = program.targets.size() == 1;
     std::vector<std::function<Module()>> jobs;
-    for (std::size_t variant = 0; variant < plans.size() && !alone; ++variant) {
-        for (const tw_target target : program.targets) {
+    for (std::size_t variant = 0; variant < variants.size() && !alone; ++variant) {
+        for (const tw_target target : variants[variant].targets) {
             jobs.emplace_back([&, variant, target] {
-                Module module = x86::make_module(routine_name(program, variant, target), target);
+                Module module = host_module(routine_name(program, variant, target), target);
                 add_kernel(module, variant, target);
                 return module;
             });
         }
     }
     jobs.emplace_back([&] {
-        Module module = x86::make_module(program.name, alone ? program.targets[0] : TW_BASELINE);
-        for (std::size_t variant = 0; variant < plans.size(); ++variant) {
+        Module module = host_module(program.name, alone ? program.targets[0] : TW_BASELINE);
+        for (std::size_t variant = 0; variant < variants.size(); ++variant) {
             if (alone) {
                 add_kernel(module, variant, program.targets[0]);
             }
             module.append(LoweredFunc(routine_name(program, variant, runtime::geometry_routine),
-                                      routine_arguments(), geometry(plans[variant].graph),
+                                      routine_arguments(), geometry(variants[variant].plan.graph),
                                       LinkageType::Internal));
         }
-        add_invoke(module, program, described);
+        add_invoke(module, program, variants, described);
         add_public_functions(module, program);
         return module;
     });
-    return run_all(jobs);
+    std::vector<std::string> objects(jobs.size());
+    in_parallel(jobs.size(), [&](std::size_t i) {
+        const Buffer<std::uint8_t> object = jobs[i]().compile_to_buffer();
+        objects[i].assign(object.begin(), object.end());
+    });
+    return objects;
 }
 
 } // namespace tilewright

@@ -1,15 +1,9 @@
 // From algorithms to object code: the one path that libraries and `run` share.
 #pragma once
 
-#include "schedules/x86/knobs.h"
+#include "compiler/back_ends.h"
 
 namespace tilewright {
-
-/// Choices in place of the schedulers' own.
-struct Schedule {
-    Placements placements;
-    x86::Knobs x86;
-};
 
 struct Program {
     std::string name;

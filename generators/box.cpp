@@ -41,7 +41,8 @@ int largest_f32_area(Type type) {
 
 /// Above small sizes, OpenCV multiplies once, in `real`. Only the same IEEE product breaks ties as it does.
 Expr divide_in(Type real, const Expr &sum, const Expr &area) {
-    return cast<int>(round(cast(real, sum) * cast(real, 1 / cast<double>(area))));
+    const Expr mean = cast(real, sum) * cast(real, 1 / cast<double>(area));
+    return sum.type().is_float() ? mean : cast<int>(round(mean));
 }
 
 } // namespace
@@ -85,7 +86,7 @@ Image define(const Image &input, const Args<Box> &args, Forks &forks) {
     const Expr sum = sums(x, y, c);
     const Expr area = size * size;
     if (type.is_float()) {
-        return input.with("box", sum * cast(type, 1 / cast<double>(area)));
+        return input.with("box", divide_in(type, sum, area));
     }
     Expr mean = divide_in(Float(32), sum, area);
     if (type == UInt(8) && largest <= largest_small_size) {

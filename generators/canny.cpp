@@ -107,7 +107,7 @@ Image define(const Image &input, const Args<Canny> &args, Forks &forks) {
     const Expr high = level(max(args[&Canny::low], args[&Canny::high]));
 
     // A row's last word is computed flush with the image's edge and then shifted into place.
-    const Expr start = max(min(x * word_bits, input.width - word_bits), 0);
+    const Expr start = max(min(likely(x * word_bits), input.width - word_bits), 0);
     const RDom bit(0, word_bits);
     const Expr magnitude = Gradient(field(start + bit, y, 0)).magnitude;
     const Expr weak = magnitude > low && magnitude > rival(field, start + bit);

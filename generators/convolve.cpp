@@ -88,8 +88,10 @@ Image define(const Image &input, const Args<Convolve> &args, Forks &forks) {
         sum = Int(4 * type.bits());
     }
     const bool direct = forks.when(width * height <= most_direct_taps);
-    const Expr total =
-        (direct ? correlate_directly : correlate_by_fourier)(shifted, kernel, sum, "convolve_sums")(x, y, c);
+    // A float sum of very many terms needs the further bits.
+    Func sums = correlate_directly(shifted, kernel, direct || !type.is_float() ? sum : Float(64), "convolve_sums");
+    sums = direct ? sums : correlate_by_fourier(shifted, kernel, sums, "convolve_sums");
+    const Expr total = cast(sum, sums(x, y, c));
     return input.with(
         "convolve", type.is_float() ? total : saturate(type, shift_rounding_to_even(total, table(width, 0))));
 }

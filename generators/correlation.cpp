@@ -58,7 +58,7 @@ Func correlate_bytes(const Image &image, const Image &kernel, const std::string 
                     });
 }
 
-Func correlate_by_fourier(const Image &image, const Image &kernel, Type type, const std::string &name) {
+Func correlate_by_fourier(const Image &image, const Image &kernel, const Func &direct, const std::string &name) {
     const bool one_channel = fixed(kernel.channels) == 1;
     const Func samples = image.with(name + "_samples", cast<float>(image(x, y, c))).func;
     const Func weights = kernel.with(name + "_kernel", cast<double>(kernel(x, y, c))).func;
@@ -71,9 +71,10 @@ Func correlate_by_fourier(const Image &image, const Image &kernel, Type type, co
                           one_channel ? c : kernel.channels - 1}},
                         Irregular::Source::whole(weights, {kernel.width, kernel.height, kernel.channels})},
             .scalars = {static_cast<int>(!image.type().is_float())},
-            .type = Float(64)}
+            .type = Float(64),
+            .equivalent = direct(x, y, c)}
             .define(name + "_fourier");
-    return image.with(name, cast(type, exact(x, y, c))).func;
+    return image.with(name, cast(direct.types()[0], exact(x, y, c))).func;
 }
 
 } // namespace tilewright

@@ -13,9 +13,10 @@ Irregular::Source Irregular::Source::whole(const Func &func, const std::vector<E
 }
 
 Func Irregular::define(const std::string &name) const {
-    // Halide learns what an extern stage reads from a stand-in expression: here, each source's corners.
+    // Halide learns what an extern stage reads from a stand-in expression: here, the equivalent and each
+    // source's corners.
     std::vector<ExternFuncArgument> arguments;
-    std::vector<Expr> corners{0};
+    std::vector<Expr> corners{equivalent.defined() ? cast(type, equivalent) : Expr(0)};
     for (const auto &[func, first, last] : sources) {
         arguments.emplace_back(func);
         corners.insert(corners.end(),

@@ -23,6 +23,8 @@ struct Irregular {
     Type type;
     /// It is computed whole, from 0 up to these. With none, it is any rectangle of x, y and c.
     std::vector<Expr> extents;
+    /// The same values as an ordinary Expr of x, y and c, for a target that lacks the function.
+    Expr equivalent;
 
     [[nodiscard]] Func define(const std::string &name) const;
 };

@@ -113,9 +113,9 @@ Image define(const Image &input, const Args<MatchTemplate> &args, Forks &forks) 
     Func constants("match_constants");
     constants(x, y) = {of_pattern.squares, of_pattern.spread};
 
-    const Func sums = narrow && direct ? correlate_bytes(input, pattern, "match_products")
-                                       : (direct ? correlate_directly : correlate_by_fourier)(
-                                             input, pattern, Float(64), "match_products");
+    Func sums = narrow ? correlate_bytes(input, pattern, "match_products")
+                       : correlate_directly(input, pattern, Float(64), "match_products");
+    sums = direct ? sums : correlate_by_fourier(input, pattern, sums, "match_products");
     const Expr product = cast<double>(sums(x, y, 0));
     const Expr covariance =
         (pixels * product) - over_channels(window_sum * totals(c)[0], input.channels, "match_means");

@@ -123,6 +123,10 @@ Image define(const Image &input, const Args<Median> &args, Forks &forks) {
     const Func keys =
         extend(keyed, {.mode = static_cast<int>(TW_REPLICATE)}, size / 2, size / 2, "median_border");
 
+    const auto searched = [&](Type counter) -> Expr {
+        return by_bits(keys, size, counter, type.is_float(), keyed.type().min(), Internal::const_true())(x, y, c)[0];
+    };
+
     Expr key;
     if (const double known = fixed_or(size, HUGE_VAL); known <= largest_network) {
         const auto [middle, greatest] = by_network(keys, static_cast<int>(known) / 2);
@@ -138,12 +142,12 @@ Image define(const Image &input, const Args<Median> &args, Forks &forks) {
         key = Irregular{.function = "tw_rt1_median_of_bytes",
                         .sources = {{keys, {x - radius, y - radius, c}, {x + radius, y + radius, c}}},
                         .scalars = {size},
-                        .type = type}
+                        .type = type,
+                        .equivalent = searched(Int(32))}
                   .define("median_histograms")(x, y, c);
     } else {
         const bool narrow = type == UInt(8) || (type.bits() == 16 && forks.when(size <= 255));
-        key = by_bits(keys, size, narrow ? UInt(type.bits()) : Int(32), type.is_float(), keyed.type().min(),
-                      Internal::const_true())(x, y, c)[0];
+        key = searched(narrow ? UInt(type.bits()) : Int(32));
     }
     return input.with("median", sample_of(key, type));
 }

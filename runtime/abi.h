@@ -11,8 +11,9 @@
 typedef enum tw_status {
     TW_OK = 0,
     TW_BAD_ARGUMENT = 1, /**< A view or a parameter is wrong. */
-    TW_UNSUPPORTED = 2,  /**< The library or the processor lacks the target. */
-    TW_OUT_OF_MEMORY = 3
+    TW_UNSUPPORTED = 2,  /**< The library or the machine lacks the target. */
+    TW_OUT_OF_MEMORY = 3,
+    TW_DEVICE_ERROR = 4 /**< The device or its driver failed. */
 } tw_status;
 
 /** The type of one sample. */
@@ -64,7 +65,7 @@ typedef struct tw_view {
         image_height; /**< The whole image, to which borders refer. 0: x + width, y + height. */
 
     int32_t batch;        /**< The number of images. An input with 0 or 1 serves the whole batch. */
-    tw_memory memory;     /**< Host or device. */
+    tw_memory memory;     /**< TW_DEVICE needs the target TW_CUDA. */
     int64_t batch_stride; /**< 0: `height` times the row stride. */
 } tw_view;
 
@@ -76,7 +77,7 @@ typedef struct tw_context {
     int32_t threads; /**< 0: as many as CPU affinity and the cgroup quota allow. */
     tw_target target;
     int32_t device; /**< For TW_CUDA: the device's ordinal. */
-    void *stream;   /**< For TW_CUDA: the stream. */
+    void *stream;   /**< For TW_CUDA: a cudaStream_t or CUstream. Null: the default stream. */
 
     void *scratch;       /**< Working memory; what does not fit comes from malloc. Null: the thread's own. */
     size_t scratch_size; /**< Its size in bytes. */

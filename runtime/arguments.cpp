@@ -21,6 +21,12 @@ int inputs_taken(const Program &program, int variant, tw_view *const *views) {
 
 } // namespace
 
+int targets_wanted(const tw_context &context, const Program &program) {
+    const auto target = static_cast<unsigned>(context.target);
+    const int wanted = target == TW_CUDA || target == TW_SPU ? 1 << target : (1 << TW_CUDA) - 1;
+    return (program.targets & wanted) != 0 ? wanted : program.targets;
+}
+
 tw_status choose_target(Call &call, const Program &program) {
     const auto wanted = static_cast<unsigned>(call.context.target);
     if (wanted >= target_names.size()) {
@@ -38,10 +44,12 @@ tw_status choose_target(Call &call, const Program &program) {
         --target;
     }
     if (!built(target)) {
-        return call.fail(TW_UNSUPPORTED, "this library has no code for %s; use the target cpu",
-                         target_names[target]);
+        const int other = __builtin_ctz(program.targets);
+        return call.fail(TW_UNSUPPORTED, "this library has no code for %s; use the target %s, or compile it for %s",
+                         target_names[wanted], target_names[other <= TW_AVX512 ? TW_CPU : other],
+                         wanted <= TW_AVX512 ? "x86" : target_names[wanted]);
     }
-    if (target > best) {
+    if (target > best && target <= TW_AVX512) {
         return call.fail(TW_UNSUPPORTED, "this processor cannot run %s, its best is %s; use the target cpu",
                          target_names[target], target_names[best]);
     }

@@ -5,7 +5,10 @@
 
 namespace tilewright::runtime {
 
-/// Sets `call.target` to the instruction set that will run.
+/// The targets, as bits, whose variants may serve a call. A query takes any if the library lacks its own.
+int targets_wanted(const tw_context &context, const Program &program);
+
+/// Sets `call.target` to the instruction set or device that will run.
 tw_status choose_target(Call &call, const Program &program);
 
 bool takes_formats(const Program &program, int variant, tw_view *const *views);

@@ -9,6 +9,17 @@
 
 namespace tilewright::runtime {
 
+struct Images;
+namespace cuda {
+class Queue;
+}
+
+/// Returns the status of `expression` unless it is TW_OK.
+#define TW_TRY(expression)                                                                                   \
+    if (const auto status = static_cast<tw_status>(expression); status != TW_OK) {                           \
+        return status;                                                                                       \
+    }
+
 struct Call {
     Call(tw_context &settings, const char *program_name)
         : context(settings), name(program_name), scratch(settings.scratch, settings.scratch_size) {
@@ -33,8 +44,10 @@ struct Call {
     tw_context &context;
     const char *name;
     Scratch scratch;
-    tw_target target = TW_BASELINE; ///< The instruction set in use.
+    tw_target target = TW_BASELINE; ///< The instruction set or device in use.
     int threads = 0;                ///< Settled when the first large enough piece of work asks.
+    const Images *images = nullptr; ///< For TW_CUDA, whose routine places them itself.
+    cuda::Queue *queue = nullptr;
     std::atomic_flag failed;
     std::atomic<std::size_t> helpers_scratch{0}; ///< The most that any worker has used of its own.
 };

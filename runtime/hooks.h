@@ -8,6 +8,16 @@ namespace tilewright::runtime {
 
 using Task = int (*)(Call *call, int index, void *closure);
 
+/// A CUDA kernel and its grid. The kernels of a module are named kernel_0 and so on.
+struct Launch {
+    const char *ptx;
+    std::uint64_t digest; ///< Of the PTX.
+    std::int64_t kernel, arguments;
+    std::array<std::int64_t, 3> blocks;
+    std::int64_t threads, shared_bytes;
+};
+inline constexpr int max_kernel_arguments = 500;
+
 extern "C" {
 
 /// Working memory, aligned to a cache line. Null, with the error set, if there is none.
@@ -45,6 +55,28 @@ int tw_rt1_correlate(Call *call, const Buffer *image, const Buffer *kernel, int 
 
 /// `image` is larger than `medians` by `size` - 1 each way.
 int tw_rt1_median_of_bytes(Call *call, const Buffer *image, int size, const Buffer *medians);
+
+// CUDA. All work goes on the caller's stream, and none of these waits for it.
+
+/// Gets the call's images to where they are needed, and runs `routine`, which may call the functions below. Its
+/// images are those on the device, and then the same number again for those on the host.
+int tw_rt1_cuda_run(Call *call, Routine routine, const double *scalars, Buffer *images);
+
+/// As on the host, with the memory on the device. What is not released is when the call ends.
+void *tw_rt1_cuda_allocate(Call *call, std::int64_t bytes);
+int tw_rt1_cuda_release(Call *call, void *memory);
+
+/// A packed, planar copy on the device, for this call. Null, with the error set, if it fails.
+void *tw_rt1_cuda_table(Call *call, const Buffer *table, int sample_bytes);
+/// The same for bytes that never change, which are copied only the first time that a device sees `digest`.
+void *tw_rt1_cuda_constant(Call *call, std::uint64_t digest, const void *data, std::int64_t bytes);
+
+/// Each argument is in the low bytes of a word. The kernel's first two are not among them: it adds those to
+/// its block's y and z, so that a grid may be larger than the device's limits.
+int tw_rt1_cuda_launch(Call *call, const Launch *launch, const std::uint64_t *arguments);
+
+/// As tw_rt1_hysteresis, on the device and for a whole batch.
+int tw_rt1_cuda_hysteresis(Call *call, const Buffer *strong, const Buffer *weak, const Buffer *edges);
 }
 
 /// Applies X to the name of everything above, and of tw_rt1_invoke, for a loader.
@@ -54,7 +86,9 @@ int tw_rt1_median_of_bytes(Call *call, const Buffer *image, int size, const Buff
     X(tw_rt1_threads) X(tw_rt1_parallel_for) X(tw_rt1_reject) \
     X(tw_rt1_hysteresis) X(tw_rt1_gaussian_taps) X(tw_rt1_sobel_taps) \
     X(tw_rt1_element_tap_count) X(tw_rt1_element_taps) X(tw_rt1_quantise_kernel) \
-    X(tw_rt1_correlate) X(tw_rt1_median_of_bytes)
+    X(tw_rt1_correlate) X(tw_rt1_median_of_bytes) \
+    X(tw_rt1_cuda_run) X(tw_rt1_cuda_allocate) X(tw_rt1_cuda_release) X(tw_rt1_cuda_table) \
+    X(tw_rt1_cuda_constant) X(tw_rt1_cuda_launch) X(tw_rt1_cuda_hysteresis)
 // clang-format on
 
 /// How many values tw_rt1_reject reads.

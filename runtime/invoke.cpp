@@ -6,11 +6,6 @@
 #include <algorithm>
 #include <cinttypes>
 
-#define TW_TRY(expression)                                                                                   \
-    if (const auto status = static_cast<tw_status>(expression); status != TW_OK) {                           \
-        return status;                                                                                       \
-    }
-
 namespace tilewright::runtime {
 namespace {
 
@@ -46,7 +41,12 @@ public:
         }
         TW_TRY(choose_target(call_, program_));
         TW_TRY(check_memory());
-        return run();
+        const Images images{specs_, views_, given_.data(), program_.inputs};
+        if (call_.target == TW_CUDA) {
+            call_.images = &images;
+            return static_cast<tw_status>(call_routine(TW_CUDA));
+        }
+        return run(images);
     }
 
 private:
@@ -54,10 +54,11 @@ private:
         return dispatcher_(&call_, (variant_ * routines_per_variant) + routine, scalars_, buffers_.data());
     }
 
-    /// The first that takes the formats, the scalars and the sizes. This also finds its geometry.
+    /// The first that takes the target, the formats, the scalars and the sizes. This also finds its geometry.
     tw_status choose_variant(Request request) {
+        const int targets = targets_wanted(call_.context, program_);
         for (variant_ = 0; variant_ < program_.variants; ++variant_) {
-            if (!takes_formats(program_, variant_, views_)) {
+            if ((program_.variant(variant_).targets & targets) == 0 || !takes_formats(program_, variant_, views_)) {
                 continue;
             }
             const bool first = specs_.empty();
@@ -118,10 +119,10 @@ private:
             if (view.data == nullptr) {
                 return call_.fail(TW_BAD_ARGUMENT, "the data of %s is null", name);
             }
-            if (view.memory != TW_HOST) {
+            if (view.memory != TW_HOST && call_.target != TW_CUDA) {
                 return call_.fail(TW_UNSUPPORTED,
-                                  "%s is in device memory, but the call runs on the CPU; copy it "
-                                  "to the host",
+                                  "%s is in device memory, but the call does not run there; set the context's "
+                                  "target to TW_CUDA, or copy it to the host",
                                   name);
             }
             const Layout &layout = given_[i] = Layout::of(view);
@@ -147,19 +148,12 @@ private:
         return TW_OK;
     }
 
-    [[nodiscard]] bool is_overwritten(int image) const {
-        return image < program_.inputs &&
-               std::any_of(
-                   &given_[program_.inputs], given_.data() + program_.images(),
-                   [&](const Layout &output) { return output.overlaps(given_[image]); });
-    }
-
     /// An image that the kernel cannot use in place goes through a packed copy.
-    tw_status run() {
+    tw_status run(const Images &images) {
         std::array<Layout, max_images> used; // NOLINT(cppcoreguidelines-pro-type-member-init)
         for (int i = 0; i < program_.images(); ++i) {
             used[i] = given_[i];
-            if (!given_[i].suits(specs_[i]) || is_overwritten(i)) {
+            if (!given_[i].suits(specs_[i]) || images.is_overwritten(i)) {
                 used[i] = given_[i].packed(specs_[i].planar != 0);
                 used[i].data = call_.allocate<char>(used[i].packed_bytes());
                 if (used[i].data == nullptr) {
@@ -169,13 +163,10 @@ private:
                     given_[i].copy_to(used[i]);
                 }
             }
-            for (int d = 0; d < max_dimensions; ++d) {
-                buffers_[i].stride[d] = used[i].stride[d] >> __builtin_ctzll(used[i].sample);
-            }
         }
         for (int n = 0; n < batch_; ++n) {
             for (int i = 0; i < program_.images(); ++i) {
-                buffers_[i].data = used[i].data + (n * used[i].stride[Layout::batch]);
+                used[i].describe(buffers_[i], n);
             }
             TW_TRY(call_routine(call_.target));
         }

@@ -8,16 +8,6 @@
 namespace tilewright::runtime {
 namespace {
 
-std::pair<const char *, const char *> byte_range(const Layout &layout) {
-    const char *first = layout.data;
-    const char *end = layout.data + layout.sample;
-    for (std::size_t d = 0; d < layout.extent.size(); ++d) {
-        const std::int64_t reach = (layout.extent[d] - 1) * layout.stride[d];
-        (reach < 0 ? first : end) += reach;
-    }
-    return {first, end};
-}
-
 template <std::size_t Bytes>
 void copy_run(const char *from, std::int64_t from_step, char *to, std::int64_t to_step, std::int64_t count) {
     for (std::int64_t i = 0; i < count; ++i) {
@@ -60,6 +50,16 @@ std::int64_t Layout::packed_bytes() const {
     return sample * extent[0] * extent[1] * extent[2] * extent[batch];
 }
 
+std::pair<char *, char *> Layout::byte_range() const {
+    char *first = data;
+    char *end = data + sample;
+    for (std::size_t d = 0; d < extent.size(); ++d) {
+        const std::int64_t reach = (extent[d] - 1) * stride[d];
+        (reach < 0 ? first : end) += reach;
+    }
+    return {first, end};
+}
+
 bool Layout::suits(const ImageSpec &spec) const {
     const std::int64_t offsets =
         reinterpret_cast<std::intptr_t>(data) | stride[1] | stride[2] | stride[batch];
@@ -68,8 +68,8 @@ bool Layout::suits(const ImageSpec &spec) const {
 }
 
 bool Layout::overlaps(const Layout &other) const {
-    const auto [first, end] = byte_range(*this);
-    const auto [other_first, other_end] = byte_range(other);
+    const auto [first, end] = byte_range();
+    const auto [other_first, other_end] = other.byte_range();
     return first < other_end && other_first < end;
 }
 
@@ -109,6 +109,21 @@ void Layout::copy_to(const Layout &destination) const {
             }
         }
     }
+}
+
+void Layout::describe(Buffer &buffer, std::int64_t image) const {
+    const int shift = __builtin_ctzll(sample);
+    buffer.data = data + (image * stride[batch]);
+    for (int d = 0; d < max_dimensions; ++d) {
+        buffer.stride[d] = stride[d] >> shift;
+    }
+    buffer.batch_stride = stride[batch] >> shift;
+}
+
+bool Images::is_overwritten(int image) const {
+    return image < inputs && std::any_of(layouts + inputs, layouts + specs.size(), [&](const Layout &output) {
+               return output.overlaps(layouts[image]);
+           });
 }
 
 } // namespace tilewright::runtime

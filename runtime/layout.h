@@ -3,6 +3,8 @@
 
 #include "runtime/program.h"
 
+#include <utility>
+
 namespace tilewright::runtime {
 
 /// A view with its defaults filled in. Dimensions are x, y, channel and batch.
@@ -20,6 +22,9 @@ struct Layout {
     [[nodiscard]] Layout packed(bool planar) const;
     [[nodiscard]] std::int64_t packed_bytes() const;
 
+    /// The first byte of any sample, and the one after the last.
+    [[nodiscard]] std::pair<char *, char *> byte_range() const;
+
     /// Whether a kernel compiled for `spec` can use these samples where they are.
     [[nodiscard]] bool suits(const ImageSpec &spec) const;
 
@@ -30,6 +35,20 @@ struct Layout {
     [[nodiscard]] bool overlaps_itself() const;
 
     void copy_to(const Layout &destination) const;
+
+    /// Points `buffer` at one image of the batch, and sets its strides.
+    void describe(Buffer &buffer, std::int64_t image) const;
+};
+
+/// The inputs and then the outputs of a call, as the caller gave them.
+struct Images {
+    std::span<const ImageSpec> specs;
+    tw_view *const *views;
+    const Layout *layouts;
+    int inputs;
+
+    /// Whether `image` is an input that shares memory with an output.
+    [[nodiscard]] bool is_overwritten(int image) const;
 };
 
 } // namespace tilewright::runtime

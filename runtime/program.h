@@ -28,6 +28,7 @@ struct Buffer {
     Coordinates stride;                 ///< In samples.
     Coordinates image;                  ///< The size of the whole image.
     Coordinates needed_min, needed_max; ///< For an input: the window that the outputs need.
+    std::int64_t batch, batch_stride;   ///< For a kernel that takes a whole batch. The stride is in samples.
 
     /// Counted from the buffer's first point.
     template <typename T>
@@ -42,21 +43,29 @@ struct ImageSpec {
     std::int32_t channels;   ///< 0: any.
     std::int32_t dimensions; ///< Those beyond it have extent 1.
     std::int32_t planar;     ///< Whether the code wants x, rather than the channel, innermost.
+    /// For CUDA: where the code uses it. The host reads an input from which it makes a table.
+    std::int32_t on_device, on_host;
 };
 
-/// The head of a description, which goes on with the ImageSpecs of each variant's inputs and outputs.
-/// A variant is the pipeline compiled for one set of image formats, and perhaps for some of its parameters'
-/// values.
+/// The pipeline compiled by one back end for one set of image formats, and perhaps for some of its parameters'
+/// values. The ImageSpecs of its inputs and outputs follow it.
+struct Variant {
+    std::int32_t targets; ///< Bit t is set if there is code for tw_target t.
+};
+
+/// The head of a description, which goes on with each Variant.
 struct Program {
     Name name;
     std::int32_t inputs, outputs, variants;
-    std::int32_t targets; ///< Bit t is set if there is code for tw_target t.
+    std::int32_t targets; ///< Of all variants.
 
     [[nodiscard]] int images() const { return inputs + outputs; }
-    [[nodiscard]] std::span<const ImageSpec> image_specs(int variant) const {
-        const auto *first = reinterpret_cast<const ImageSpec *>(this + 1);
-        const auto count = static_cast<std::size_t>(images());
-        return {first + (variant * count), count};
+    [[nodiscard]] const Variant &variant(int number) const {
+        const std::size_t bytes = sizeof(Variant) + (images() * sizeof(ImageSpec));
+        return *reinterpret_cast<const Variant *>(reinterpret_cast<const char *>(this + 1) + (number * bytes));
+    }
+    [[nodiscard]] std::span<const ImageSpec> image_specs(int number) const {
+        return {reinterpret_cast<const ImageSpec *>(&variant(number) + 1), static_cast<std::size_t>(images())};
     }
 };
 
@@ -66,6 +75,8 @@ inline constexpr int geometry_routine = 0;
 /// What geometry returns for scalars or sizes that a later variant is meant for.
 inline constexpr int other_variant = -1;
 inline constexpr int routines_per_variant = 8;
+
+using Routine = int (*)(Call *call, const double *scalars, Buffer *images);
 
 /// Runs routine number `variant * routines_per_variant + routine`, and returns a tw_status.
 using Dispatcher = int (*)(Call *call, int routine, const double *scalars, Buffer *images);

@@ -34,6 +34,8 @@ struct Algorithm {
     std::vector<Output> outputs;
     /// The scalars and sizes for which this variant of a pipeline is meant.
     Expr guard = Halide::Internal::const_true();
+    /// Whether only a GPU gains from it, and other targets do as well with a later variant.
+    bool is_for_gpu = false;
 };
 
 /// Whether generated code keeps the channels of a pixel together, given their fixed count or 0.

@@ -49,6 +49,24 @@ std::vector<const Call *> Definition::reads() const {
     return found;
 }
 
+Stmt reduction_loops(const Definition &definition, Stmt body) {
+    for (const auto &[name, first, count] : definition.reduction) {
+        body = loop(name, {first, first + count - 1}, body);
+    }
+    return body;
+}
+
+std::set<std::string> Stage::read_stages() const {
+    std::set<std::string> names;
+    for (const Definition &definition : definitions) {
+        for (const Call *call : definition.reads()) {
+            names.insert(call->name);
+        }
+    }
+    names.erase(name);
+    return names;
+}
+
 bool Stage::is_pure_in(int d) const {
     return std::ranges::all_of(definitions,
                                [d](const Definition &definition) { return definition.is_pure_in(d); });

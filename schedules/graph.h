@@ -31,6 +31,9 @@ struct Definition {
     [[nodiscard]] std::vector<const Halide::Internal::Call *> reads() const;
 };
 
+/// `body` for each point of the definition's reduction.
+Halide::Internal::Stmt reduction_loops(const Definition &definition, Halide::Internal::Stmt body);
+
 using Definitions = std::vector<Definition>;
 
 struct Stage {
@@ -64,6 +67,8 @@ struct Stage {
     /// Of the stored values, and then of the temporaries.
     [[nodiscard]] Type type_of(int value) const;
     [[nodiscard]] int point_bytes() const;
+    /// The other stages that it reads.
+    [[nodiscard]] std::set<std::string> read_stages() const;
     [[nodiscard]] bool is_given() const { return kind == Kind::input || kind == Kind::constant; }
 };
 
@@ -93,6 +98,7 @@ Expr image_field(const Stage &stage, const char *field, int d);
 std::string buffer_name(const Stage &stage, int value = 0);
 
 /// Floats keep the order of operations in which they were written, so that no schedule changes a result.
-Graph read_graph(const Algorithm &algorithm);
+/// An irregular stage that has a regular equivalent becomes that, if `regular` says so.
+Graph read_graph(const Algorithm &algorithm, bool regular = false);
 
 } // namespace tilewright

@@ -1,6 +1,5 @@
 #include "schedules/inline.h"
 
-#include "schedules/estimates.h"
 #include "schedules/patterns.h"
 
 namespace tilewright {
@@ -17,22 +16,6 @@ constexpr double max_border_reads = 24;
 constexpr double max_border_work = 45;
 /// What a store costs, in other instructions: its line is seldom in the nearest cache.
 constexpr double store_cost = 8;
-
-struct Consumer {
-    Stage *stage;
-    Region region;
-};
-
-/// How a stage is read.
-struct Uses {
-    std::vector<Consumer *> consumers;
-    double evaluations = 0; ///< If it were inlined.
-    double largest_body = 0;
-    double shifted_reads = 0; ///< The most that a point makes, where they differ in their columns.
-    double stencil_work = 0;  ///< Of such a point.
-    bool by_irregular = false;
-    Boxes needs;
-};
 
 /// How many of these reads each point pays for, when tiles of a few rows share those that differ only in the
 /// row.
@@ -103,6 +86,7 @@ Uses find_uses(const Graph &graph, const Estimates &estimates, const Stage &stag
             uses.consumers.push_back(&consumer);
             uses.by_irregular |= reader.kind == Stage::Kind::irregular;
             add_needs(graph, reader, consumer.region, uses.needs);
+            uses.readers.push_back(std::move(reader));
         }
     }
     return uses;
@@ -135,8 +119,8 @@ double split_loads(const Definition &definition) {
     return bytes;
 }
 
-bool is_worth_inlining(const Graph &graph, const Stage &stage, const Uses &uses, const Bounds &needed,
-                       const Estimates &estimates) {
+bool is_worth_inlining(const Graph &graph, const Stage &stage, const Uses &uses, const Estimates &estimates) {
+    const Bounds needed = estimates(uses.needs.at(stage.name));
     const Definition &definition = stage.definitions[0];
     const double bytes = stage.point_bytes();
     const double work = work_of(definition) + split_loads(definition);
@@ -220,7 +204,8 @@ void absorb(Stage &consumer, const Stage &reduction) {
 
 } // namespace
 
-std::vector<std::string> inline_stages(Graph &graph, const Placements &placements) {
+std::vector<std::string> inline_stages(Graph &graph, const Placements &placements, const Habits &habits) {
+    const auto inlines = habits.inlines != nullptr ? habits.inlines : is_worth_inlining;
     const Estimates estimates(graph);
     std::list<Consumer> kept;
     std::vector<std::string> inlined;
@@ -243,7 +228,7 @@ std::vector<std::string> inline_stages(Graph &graph, const Placements &placement
         const auto choice = placements.find(stage->name);
         if (stage->kind == Stage::Kind::computed && stage->definitions.size() == 1 && !uses.by_irregular &&
             (choice != placements.end() ? choice->second == Placement::inlined
-                                        : is_worth_inlining(graph, *stage, uses, needed, estimates))) {
+                                        : inlines(graph, *stage, uses, estimates))) {
             for (const Consumer *consumer : uses.consumers) {
                 inline_into(*consumer->stage, *stage);
             }

@@ -1,5 +1,7 @@
 #include "schedules/interior.h"
 
+#include "schedules/affine.h"
+
 namespace tilewright {
 namespace {
 
@@ -110,7 +112,7 @@ private:
             return condition;
         }
         const Expr goal =
-            simplify(common_subexpression_elimination(without_tags(wanted ? condition : !condition)));
+            simplify(common_subexpression_elimination(fold_coordinates(without_tags(wanted ? condition : !condition))));
         const Interval solved = solve_for_inner_interval(and_condition_over_domain(goal, *reduction_), axis_);
         if (solved.is_empty()) {
             return condition;

@@ -25,16 +25,6 @@ private:
     bool top_down_;
 };
 
-void for_each_operand(const Expr &e, const std::function<void(const Expr &)> &use) {
-    struct Operands : IRGraphVisitor {
-        explicit Operands(const std::function<void(const Expr &)> &callback) : use(callback) {}
-        using IRGraphVisitor::include;
-        void include(const Expr &operand) override { use(operand); }
-        const std::function<void(const Expr &)> &use;
-    } operands(use);
-    e.accept(&operands);
-}
-
 Type in_memory(Type type) {
     return type.with_bits(8 * type.bytes());
 }
@@ -55,6 +45,16 @@ Expr replace(const Expr &e, const std::map<std::string, Expr> &variables) {
         const auto found = variable != nullptr ? variables.find(variable->name) : variables.end();
         return found != variables.end() ? found->second : Expr();
     });
+}
+
+void for_each_operand(const Expr &e, const std::function<void(const Expr &)> &use) {
+    struct Operands : IRGraphVisitor {
+        explicit Operands(const std::function<void(const Expr &)> &callback) : use(callback) {}
+        using IRGraphVisitor::include;
+        void include(const Expr &operand) override { use(operand); }
+        const std::function<void(const Expr &)> &use;
+    } operands(use);
+    e.accept(&operands);
 }
 
 void walk(const Expr &e, const std::function<bool(const Expr &)> &enter) {
@@ -89,8 +89,23 @@ Exprs unbundle(const Expr &bundled) {
     return bundled.as<Call>()->args;
 }
 
+std::pair<Bindings, Expr> name_shared_parts(const Expr &e) {
+    Expr body = common_subexpression_elimination(e);
+    Bindings shared;
+    while (const auto *let = body.as<Let>()) {
+        shared.emplace_back(let->name, let->value);
+        body = Expr(let->body);
+    }
+    return {shared, body};
+}
+
 Expr share(const Expr &e) {
-    return substitute_in_all_lets(common_subexpression_elimination(e));
+    const auto [shared, body] = name_shared_parts(e);
+    std::map<std::string, Expr> values;
+    for (const auto &[name, value] : shared) {
+        values[name] = replace(value, values);
+    }
+    return replace(body, values);
 }
 
 Expr tidy(const Expr &e) {

@@ -20,6 +20,8 @@ Expr rewrite(const Expr &e, const std::function<Expr(const Expr &)> &rule);
 Expr replace(const Expr &e, const std::function<Expr(const Expr &)> &rule);
 Expr replace(const Expr &e, const std::map<std::string, Expr> &variables);
 
+void for_each_operand(const Expr &e, const std::function<void(const Expr &)> &use);
+
 /// Calls `enter` once for each node, and goes into its operands if that returns true.
 void walk(const Expr &e, const std::function<bool(const Expr &)> &enter);
 
@@ -40,6 +42,8 @@ bool uses(const Expr &e, const std::string &variable);
 Expr bundle(const Exprs &parts);
 Exprs unbundle(const Expr &bundled);
 
+/// What `e` computes more than once, in order, and `e` in terms of those.
+std::pair<Bindings, Expr> name_shared_parts(const Expr &e);
 /// `e` with no lets and with equal parts shared.
 Expr share(const Expr &e);
 /// The same, simplified.

@@ -3,6 +3,7 @@
 #include "schedules/interior.h"
 
 #include <numeric>
+#include <ranges>
 
 namespace tilewright {
 
@@ -115,6 +116,38 @@ std::optional<Definition> as_running_sum(const Stage &stage) {
                                 term(axis(1), first + count - 1);
     }
     return running.with_body(share(running.body()));
+}
+
+Expr packed_condition(const Stage &stage, const Definition &update, int value) {
+    const Call *merge = Call::as_intrinsic(update.values[value], {Call::bitwise_or});
+    const Call *shift = merge != nullptr ? Call::as_intrinsic(merge->args[1], {Call::shift_left}) : nullptr;
+    const Cast *bit = shift != nullptr ? shift->args[0].as<Cast>() : nullptr;
+    const Type type = stage.type_of(value);
+    const auto &[name, first, count] = update.reduction[0];
+    const bool matches = bit != nullptr && bit->value.type().is_bool() && is_const_zero(first) &&
+                         is_const(count, type.bits()) &&
+                         equal(shift->args[1], cast(type, int_variable(name))) &&
+                         equal(merge->args[0], read(type, stage.name, update.at, value));
+    return matches && !reads_stage(bit->value, stage.name) ? bit->value : Expr();
+}
+
+bool packs_bits(const Stage &stage, const Definition &update) {
+    return stage.temporaries.empty() && update.reduction.size() == 1 && is_const_one(update.predicate) &&
+           std::ranges::all_of(std::views::iota(0, static_cast<int>(stage.types.size())),
+                               [&](int value) { return packed_condition(stage, update, value).defined(); });
+}
+
+bool packs_bits(const Stage &stage) {
+    return stage.is_pure() && std::ranges::any_of(stage.definitions, [&](const Definition &update) {
+               return packs_bits(stage, update);
+           });
+}
+
+bool is_gated(const Stage &stage, const Definition &update) {
+    return reads_any_stage(update.predicate) && !reads_stage(update.predicate, stage.name) &&
+           std::ranges::none_of(update.reduction, [&](const ReductionVariable &variable) {
+               return uses(update.predicate, variable.var);
+           });
 }
 
 } // namespace tilewright

@@ -21,4 +21,13 @@ void share_open_channels(Graph &graph);
 /// For an integer sum over a run of rows: the same sum as the one above, less a row and plus a row.
 std::optional<Definition> as_running_sum(const Stage &stage);
 
+/// The condition in an update `word | cast(condition) << bit` over all bits of the word, or nothing.
+Expr packed_condition(const Stage &stage, const Definition &update, int value);
+/// Whether every value of the update is such; and whether a pure stage has such an update.
+bool packs_bits(const Stage &stage, const Definition &update);
+bool packs_bits(const Stage &stage);
+
+/// Whether the update's predicate depends on the data, and stays as it is throughout the update.
+bool is_gated(const Stage &stage, const Definition &update);
+
 } // namespace tilewright

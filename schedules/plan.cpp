@@ -1,6 +1,5 @@
 #include "schedules/plan.h"
 
-#include "schedules/estimates.h"
 #include "schedules/inline.h"
 #include "schedules/patterns.h"
 
@@ -9,17 +8,12 @@ namespace {
 
 using namespace ir;
 
-/// Fusing is judged on tiles of this share of the image, at its corners and its centre.
-constexpr int probe_columns = 2;
-constexpr int probe_rows = 8;
 constexpr int probes = 3;
 /// A stage is fused if the tiles together compute no more than this multiple of it.
 constexpr double max_redundancy = 1.75;
-/// Past this, a group's rows no longer fit in a core's own cache.
-constexpr std::size_t max_group_stages = 32;
 
-Bounds probe_tile(Bounds box, int probe) {
-    for (const auto &[d, parts] : {std::pair{0, probe_columns}, {1, probe_rows}}) {
+Bounds probe_tile(Bounds box, int probe, const Habits &habits) {
+    for (const auto &[d, parts] : {std::pair{0, habits.probe_columns}, {1, habits.probe_rows}}) {
         const Expr size = (extent(box[d]) + parts - 1) / parts;
         const Expr first = box[d].min + ((extent(box[d]) - size) * probe / (probes - 1));
         box[d] = Interval(first, first + size - 1);
@@ -33,22 +27,11 @@ bool same_size(const Stage &a, const Stage &b) {
     });
 }
 
-std::set<std::string> sources_of(const Stage &stage) {
-    std::set<std::string> sources;
-    for (const Definition &definition : stage.definitions) {
-        for (const Call *call : definition.reads()) {
-            sources.insert(call->name);
-        }
-    }
-    sources.erase(stage.name);
-    return sources;
-}
-
 /// Builds the groups from the outputs backwards.
 class Grouper {
 public:
-    Grouper(const Graph &graph, const Placements &placements)
-        : graph_(graph), placements_(placements), estimates_(graph),
+    Grouper(const Graph &graph, const Placements &placements, const Habits &habits)
+        : graph_(graph), placements_(placements), habits_(habits), estimates_(graph),
           whole_(estimates_.regions_of_call(graph)) {}
 
     std::vector<Group> run() {
@@ -92,7 +75,7 @@ private:
         }
         draft->group.heads.push_back(stage.name);
         for (int probe = 0; probe < probes; ++probe) {
-            draft->needs[probe][stage.name] = probe_tile(whole_.at(stage.name).stored, probe);
+            draft->needs[probe][stage.name] = probe_tile(whole_.at(stage.name).stored, probe, habits_);
         }
         add(stage, *draft);
     }
@@ -102,7 +85,7 @@ private:
         for (Boxes &needs : draft.needs) {
             add_needs(graph_, stage, region_of(graph_, stage, estimates_(needs[stage.name])), needs);
         }
-        for (const std::string &source : sources_of(stage)) {
+        for (const std::string &source : stage.read_stages()) {
             readers_[source].insert(&draft);
         }
     }
@@ -110,26 +93,28 @@ private:
     bool can_join(const Stage &stage, Draft &draft) const {
         const Stage &head = graph_[draft.group.heads[0]];
         if (stage.kind != Stage::Kind::computed || head.kind == Stage::Kind::irregular ||
-            !stage.is_pure_in(1) || !head.is_pure_in(1)) {
+            !stage.is_pure_in(1) || !head.is_pure_in(1) ||
+ (!habits_.fuses_scans && !(stage.is_pure() && head.is_pure()))) {
             return false;
         }
         if (const auto choice = placements_.find(stage.name); choice != placements_.end()) {
             return choice->second != Placement::whole;
         }
-        const double share = estimates_.points(whole_.at(stage.name).stored) / (probe_columns * probe_rows);
-        return draft.group.stages.size() < max_group_stages &&
+        const double share = estimates_.points(whole_.at(stage.name).stored) / (habits_.probe_columns * habits_.probe_rows);
+        return draft.group.stages.size() < habits_.max_group_stages &&
                std::ranges::all_of(
                    draft.needs,
                    [&](Boxes &needs) {
                        const Region tile = region_of(graph_, stage, estimates_(needs[stage.name]));
                        // A scan along x needs whole rows, and its group is not split into columns.
-                       const int columns = stage.is_pure_in(0) && head.is_pure_in(0) ? 1 : probe_columns;
+                       const int columns = stage.is_pure_in(0) && head.is_pure_in(0) ? 1 : habits_.probe_columns;
                        return estimates_.points(tile.stored) <= max_redundancy * columns * share;
                    });
     }
 
     const Graph &graph_;
     const Placements &placements_;
+    const Habits &habits_;
     Estimates estimates_;
     Regions whole_;
     std::list<Draft> drafts_;
@@ -145,16 +130,16 @@ std::vector<const Stage *> Plan::stages_of(const Group &group) const {
     return stages;
 }
 
-Plan make_plan(Graph graph, const Placements &placements) {
+Plan make_plan(Graph graph, const Placements &placements, const Habits &habits) {
     Plan plan{.graph = std::move(graph), .groups = {}, .inlined = {}};
-    plan.inlined = inline_stages(plan.graph, placements);
+    plan.inlined = inline_stages(plan.graph, placements, habits);
     share_open_channels(plan.graph);
-    plan.groups = Grouper(plan.graph, placements).run();
+    plan.groups = Grouper(plan.graph, placements, habits).run();
 
     std::set<std::string> read_later;
     for (auto group = plan.groups.rbegin(); group != plan.groups.rend(); ++group) {
         for (const Stage *stage : plan.stages_of(*group)) {
-            for (const std::string &source : sources_of(*stage)) {
+            for (const std::string &source : stage->read_stages()) {
                 if (!plan.graph[source].is_given() && std::ranges::count(group->stages, source) == 0 &&
                     read_later.insert(source).second) {
                     group->last_reader_of.push_back(source);

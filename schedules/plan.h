@@ -1,7 +1,8 @@
-// The plan: a pipeline as a sequence of fused groups and irregular stages. It is the same for every target.
+// The plan: a pipeline as a sequence of fused groups and irregular stages. Every target makes it in
+// the same way.
 #pragma once
 
-#include "schedules/graph.h"
+#include "schedules/estimates.h"
 
 namespace tilewright {
 
@@ -36,6 +37,20 @@ struct Plan {
     [[nodiscard]] std::vector<const Stage *> stages_of(const Group &group) const;
 };
 
-Plan make_plan(Graph graph, const Placements &placements = {});
+struct Uses;
+
+/// What differs between targets in making a plan. The defaults suit a processor with caches.
+struct Habits {
+    /// Whether to inline a stage of one definition. Null: by the cost in vector instructions.
+    bool (*inlines)(const Graph &, const Stage &, const Uses &, const Estimates &) = nullptr;
+    /// Fusing is judged on tiles of this share of the image, at its corners and its centre.
+    int probe_columns = 2, probe_rows = 8;
+    /// Past this, a group's tiles no longer fit in the nearest memory.
+    std::size_t max_group_stages = 32;
+    /// Whether a group may hold a stage whose points depend on each other.
+    bool fuses_scans = true;
+};
+
+Plan make_plan(Graph graph, const Placements &placements = {}, const Habits &habits = {});
 
 } // namespace tilewright

@@ -37,7 +37,7 @@ Expr refusal(const Call &error) {
 
 class Reader {
 public:
-    explicit Reader(const Algorithm &algorithm) {
+    Reader(const Algorithm &algorithm, bool regular) : regular_(regular) {
         for (const auto &scalar : algorithm.scalars) {
             graph_.scalars.push_back(scalar.value);
         }
@@ -147,10 +147,14 @@ private:
                             "tells what it reads",
                             stage.name));
         }
+        Exprs proxy = unbundle(replace(function.extern_definition_proxy_expr(), axis_names(function)));
+        if (const Expr equivalent = std::exchange(proxy[0], 0); regular_ && !is_const(equivalent)) {
+            stage.definitions = {{axes(stage.dimensions), {prepare(equivalent)}, const_true(), {}}};
+            return;
+        }
         stage.kind = Stage::Kind::irregular;
         stage.function = function.extern_function_name();
-        const Expr proxy = replace(function.extern_definition_proxy_expr(), axis_names(function));
-        stage.definitions = {{axes(stage.dimensions), unbundle(prepare(proxy)), const_true(), {}}};
+        stage.definitions = {{axes(stage.dimensions), unbundle(prepare(bundle(proxy))), const_true(), {}}};
         for (const ExternFuncArgument &argument : function.extern_arguments()) {
             if (argument.is_func()) {
                 stage.sources.push_back(add(Function(argument.func)));
@@ -259,6 +263,7 @@ private:
         return call.name;
     }
 
+    bool regular_;
     Graph graph_;
     std::map<std::string, std::string> names_, images_; ///< From Halide's names to ours.
     std::map<std::string, int> counts_;
@@ -317,10 +322,10 @@ void bound_values(Graph &graph) {
 
 } // namespace
 
-Graph read_graph(const Algorithm &algorithm) {
+Graph read_graph(const Algorithm &algorithm, bool regular) {
     Graph graph;
     // The reader recurses as deep as the longest chain of Funcs.
-    run_with_large_stack([&] { graph = Reader(algorithm).take(); });
+    run_with_large_stack([&] { graph = Reader(algorithm, regular).take(); });
     bound_values(graph);
     return graph;
 }

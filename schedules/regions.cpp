@@ -151,6 +151,11 @@ Bounds name_box(Bindings &bindings, const std::string &prefix, const Bounds &box
     return named;
 }
 
+Expr fixed_channels(const Bounds &box) {
+    const Expr count = box.size() == 3 && is_const_zero(box[2].min) ? simplify(extent(box[2])) : Expr(0);
+    return is_interleaved(as_const_int(count).value_or(0)) ? count : Expr();
+}
+
 Boxes output_boxes(const Graph &graph) {
     Boxes needs;
     for (const Stage &stage : graph.stages) {

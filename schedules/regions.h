@@ -24,6 +24,9 @@ void add_needs(const Graph &graph, const Stage &stage, const Region &region, Box
 /// The rectangle that the caller gave of an input or an output, or the whole of a constant.
 Bounds given_box(const Stage &stage);
 
+/// The extent of dimension 2, if it is fixed and small enough to stay interleaved.
+Expr fixed_channels(const Bounds &box);
+
 Boxes output_boxes(const Graph &graph);
 
 /// The regions of `stages`, which are in the graph's order, when `needs` is wanted of them. `settle` gets the

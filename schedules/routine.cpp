@@ -1,7 +1,6 @@
 #include "schedules/routine.h"
 
 #include "runtime/hooks.h"
-#include "schedules/regions.h"
 
 #include <fmt/format.h>
 
@@ -44,6 +43,8 @@ Stmt receive_call(const Graph &graph, const Stmt &body) {
         bindings.emplace_back(
             buffer_name(stage),
             reinterpret(Handle(), load(UInt(64), images, slot(stage, offsetof(Slots, data)))));
+        bindings.emplace_back(stage.name + ".batch", load(Int(64), images, slot(stage, offsetof(Slots, batch))));
+        bindings.emplace_back(stage.name + ".batch_step", load(Int(64), images, slot(stage, offsetof(Slots, batch_stride))));
         for (int d = 0; d < runtime::max_dimensions; ++d) {
             const auto define = [&](const char *field, std::size_t offset, Type type) {
                 bindings.emplace_back(fmt::format("{}.{}.{}", stage.name, field, d),
@@ -57,6 +58,45 @@ Stmt receive_call(const Graph &graph, const Stmt &body) {
     }
     bindings.insert(bindings.end(), graph.uniforms.begin(), graph.uniforms.end());
     return with_lets(bindings, body);
+}
+
+void add_constants(Module &module, const Graph &graph) {
+    for (const Stage &stage : graph.stages) {
+        if (stage.kind == Stage::Kind::constant) {
+            module.append(stage.data);
+        }
+    }
+}
+
+Expr buffer_argument(const Expr &address, const Bounds &box, const Exprs &steps, const Expr &batch, const Expr &batch_step) {
+    Exprs words(sizeof(Slots) / sizeof(std::int64_t), make_zero(Int(64)));
+    const auto set = [&](std::size_t offset, std::size_t d, const Expr &value) {
+        words[(offset / sizeof(std::int64_t)) + d] = cast<std::int64_t>(value);
+    };
+    set(offsetof(Slots, data), 0, address);
+    set(offsetof(Slots, extent), 2, 1);
+    for (std::size_t d = 0; d < box.size(); ++d) {
+        set(offsetof(Slots, extent), d, extent(box[d]));
+        set(offsetof(Slots, stride), d, steps[d]);
+    }
+    set(offsetof(Slots, batch), 0, batch);
+    set(offsetof(Slots, batch_stride), 0, batch_step);
+    return array_of(words);
+}
+
+Stmt call_irregular(const Graph &graph, const Stage &stage, const Region &region, const std::string &function,
+                    const std::function<Expr(const std::string &, int, const Bounds &)> &describe) {
+    Boxes needs;
+    add_needs(graph, stage, region, needs);
+    Exprs arguments;
+    for (const std::string &source : stage.sources) {
+        for (int value = 0; value < std::ssize(graph[source].types); ++value) {
+            arguments.push_back(describe(source, value, needs.at(source)));
+        }
+    }
+    arguments.insert(arguments.end(), stage.scalars.begin(), stage.scalars.end());
+    arguments.push_back(describe(stage.name, 0, region.stored));
+    return ProducerConsumer::make_produce(stage.name, propagate(call_runtime(Int(32), function, arguments)));
 }
 
 Stmt geometry(const Graph &graph) {

@@ -9,21 +9,6 @@ namespace {
 
 using namespace ir;
 
-Stmt call_irregular(const Graph &graph, const Stage &stage, const Region &region, const Memory &memory) {
-    Boxes needs;
-    add_needs(graph, stage, region, needs);
-    Exprs arguments;
-    for (const std::string &source : stage.sources) {
-        for (int value = 0; value < std::ssize(graph[source].types); ++value) {
-            arguments.push_back(memory.describe(source, value, needs.at(source)));
-        }
-    }
-    arguments.insert(arguments.end(), stage.scalars.begin(), stage.scalars.end());
-    arguments.push_back(memory.describe(stage.name, 0, region.stored));
-    return ProducerConsumer::make_produce(stage.name,
-                                          propagate(call_runtime(Int(32), stage.function, arguments)));
-}
-
 /// The passes of Halide's own lowering that apply once storage is flat, in its order. Lifting
 /// invariants is left to LLVM: Halide would give each tap a pointer of its own.
 Stmt vectorise(Stmt s, const Target &target) {
@@ -62,7 +47,7 @@ Module make_module(const std::string &name, tw_target instruction_set) {
     return module;
 }
 
-Stmt loop_nest(const Plan &plan, const Knobs &knobs) {
+Stmt loop_nest(const Plan &plan, const Knobs &knobs, const Sequel &then) {
     Bindings bindings;
     const Regions regions = regions_of_call(plan.graph, bindings);
     Memory memory(plan, regions);
@@ -70,7 +55,7 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs) {
     // Each group's code holds all that follows it, so that its head's memory stays in scope.
     const std::function<Stmt(std::size_t)> from_group = [&](std::size_t index) {
         if (index == plan.groups.size()) {
-            return block({});
+            return then ? then(memory, regions) : block({});
         }
         const Group &group = plan.groups[index];
         const Stage &head = plan.graph[group.heads[0]];
@@ -80,7 +65,7 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs) {
             allocation = memory.allocate(head.name, region.stored);
         }
         std::vector<Stmt> code{head.kind == Stage::Kind::irregular
-                                   ? call_irregular(plan.graph, head, region, memory)
+                                   ? call_irregular(plan.graph, head, region, head.function, std::bind_front(&Memory::describe, &memory))
                                    : compute_group(plan, group, regions, knobs, memory)};
         for (const std::string &source : group.last_reader_of) {
             code.push_back(memory.release(source));
@@ -91,19 +76,18 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs) {
     return receive_call(plan.graph, with_lets(bindings, from_group(0)));
 }
 
-void add_kernel(Module &module, const std::string &name, const Plan &plan, const Knobs &knobs) {
+Stmt lower_loops(Module &module, const std::string &name, const Stmt &loops) {
     std::vector<LoweredFunc> tasks;
-    const Stmt body = lower_parallel_tasks(vectorise(loop_nest(plan, knobs), module.target()), tasks, name,
-                                           module.target());
+    const Stmt body = lower_parallel_tasks(vectorise(loops, module.target()), tasks, name, module.target());
     for (const LoweredFunc &task : tasks) {
         module.append(task);
     }
-    for (const Stage &stage : plan.graph.stages) {
-        if (stage.kind == Stage::Kind::constant) {
-            module.append(stage.data);
-        }
-    }
-    module.append(LoweredFunc(name, routine_arguments(), UseOurPool().mutate(body), LinkageType::External));
+    return UseOurPool().mutate(body);
+}
+
+void add_kernel(Module &module, const std::string &name, const Plan &plan, const Knobs &knobs) {
+    add_constants(module, plan.graph);
+    module.append(LoweredFunc(name, routine_arguments(), lower_loops(module, name, loop_nest(plan, knobs)), LinkageType::External));
 }
 
 } // namespace tilewright::x86

@@ -1,6 +1,6 @@
 #include "schedules/x86/knobs.h"
 
-#include "schedules/x86/points.h"
+#include "schedules/patterns.h"
 
 #include <bit>
 

@@ -1,35 +1,15 @@
 #include "schedules/x86/points.h"
 
 #include "schedules/interior.h"
+#include "schedules/patterns.h"
 #include "schedules/x86/idioms.h"
 
 #include <fmt/format.h>
-#include <ranges>
 
 namespace tilewright::x86 {
 namespace {
 
 using namespace ir;
-
-/// The condition in `word | cast(condition) << bit`.
-Expr packed_condition(const Stage &stage, const Definition &update, int value) {
-    const Call *merge = Call::as_intrinsic(update.values[value], {Call::bitwise_or});
-    const Call *shift = merge != nullptr ? Call::as_intrinsic(merge->args[1], {Call::shift_left}) : nullptr;
-    const Cast *bit = shift != nullptr ? shift->args[0].as<Cast>() : nullptr;
-    const Type type = stage.type_of(value);
-    const auto &[name, first, count] = update.reduction[0];
-    const bool matches = bit != nullptr && bit->value.type().is_bool() && is_const_zero(first) &&
-                         is_const(count, type.bits()) &&
-                         equal(shift->args[1], cast(type, int_variable(name))) &&
-                         equal(merge->args[0], read(type, stage.name, update.at, value));
-    return matches && !reads_stage(bit->value, stage.name) ? bit->value : Expr();
-}
-
-bool packs_bits(const Stage &stage, const Definition &update) {
-    return stage.temporaries.empty() && update.reduction.size() == 1 && is_const_one(update.predicate) &&
-           std::ranges::all_of(std::views::iota(0, static_cast<int>(stage.types.size())),
-                               [&](int value) { return packed_condition(stage, update, value).defined(); });
-}
 
 Expr first_conjunct(const Expr &condition) {
     const auto *both = condition.as<And>();
@@ -64,14 +44,8 @@ private:
 
     /// Lowers `parts` together, and hands them to `use` inside the lets of what they share.
     Stmt with_lowered(const Exprs &parts, const std::function<Stmt(const Exprs &)> &use) {
-        Expr e =
-            memory_.flatten(hoist_branches(tidy_coordinates(resolve_hints(tidy_offsets(bundle(parts))))));
-        e = common_subexpression_elimination(e);
-        Bindings shared;
-        while (const auto *let = e.as<Let>()) {
-            shared.emplace_back(let->name, let->value);
-            e = Expr(let->body);
-        }
+        const auto [shared, e] = name_shared_parts(
+            memory_.flatten(hoist_branches(tidy_coordinates(resolve_hints(tidy_offsets(bundle(parts)))))));
         return with_lets(shared, use(unbundle(e)));
     }
 
@@ -149,8 +123,8 @@ private:
                 return graph_equal(other.predicate, first->predicate);
             };
             const auto last =
-                is_gated(*first) ? std::find_if_not(first, definitions.end(), same_gate) : first + 1;
-            if (is_gated(*first)) {
+                is_gated(stage_, *first) ? std::find_if_not(first, definitions.end(), same_gate) : first + 1;
+            if (is_gated(stage_, *first)) {
                 code.push_back(gated({first, last}));
             } else {
                 code.push_back(packs_bits(stage_, *first)
@@ -170,15 +144,7 @@ private:
         return with_registers(block(code));
     }
 
-    /// Whether the predicate depends on the data, and stays as it is throughout the update.
-    [[nodiscard]] bool is_gated(const Definition &update) const {
-        return reads_any_stage(update.predicate) && !reads_stage(update.predicate, stage_.name) &&
-               std::ranges::none_of(update.reduction, [&](const ReductionVariable &variable) {
-                   return uses(update.predicate, variable.var);
-               });
-    }
-
-    /// Updates with one such predicate run in all lanes, but only if any of them needs it.
+    /// Updates with one gate run in all lanes, but only if any of them needs it.
     Stmt gated(const Definitions &updates) {
         const Expr predicate = updates[0].predicate;
         std::vector<Stmt> code;
@@ -198,6 +164,7 @@ private:
                             [&](const Exprs &lowered) { return if_any_lane(lowered[0], block(code)); });
     }
 
+    /// Vectors run along the bits, and each word is one compare and one move from a mask register.
     Stmt pack(const Definition &update) {
         Exprs conditions;
         for (std::size_t point = 0; point < points_.size(); ++point) {
@@ -275,22 +242,9 @@ private:
 
 } // namespace
 
-Stmt reduction_loops(const Definition &definition, Stmt body) {
-    for (const auto &[name, first, count] : definition.reduction) {
-        body = loop(name, {first, first + count - 1}, body);
-    }
-    return body;
-}
-
 PointCode compute_points(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions,
                          const std::vector<Point> &points, const std::set<std::string> &inner) {
     return Builder(memory, stage, points, inner).build(definitions);
-}
-
-bool packs_bits(const Stage &stage) {
-    return stage.is_pure() && std::ranges::any_of(stage.definitions, [&](const Definition &update) {
-               return packs_bits(stage, update);
-           });
 }
 
 } // namespace tilewright::x86

@@ -19,10 +19,4 @@ struct PointCode {
 PointCode compute_points(const Memory &memory, const Stage &stage, const std::vector<Definition> &definitions,
                          const std::vector<Point> &points, const std::set<std::string> &inner);
 
-Stmt reduction_loops(const Definition &definition, Stmt body);
-
-/// Whether the stage packs a run of conditions into the bits of words. Its vectors then run along the
-/// bits, and each word is one compare and one move from a mask register.
-bool packs_bits(const Stage &stage);
-
 } // namespace tilewright::x86

@@ -1,6 +1,7 @@
 #include "schedules/x86/storage.h"
 
-#include "runtime/program.h"
+#include "runtime/abi.h"
+#include "schedules/routine.h"
 
 #include <fmt/format.h>
 
@@ -20,11 +21,6 @@ Parameter foreign(const Storage &storage) {
     const Stage &stage = *storage.stage;
     return stage.image >= 0 || stage.is_given() ? Parameter(stage.types[0], true, 1, stage.name)
                                                 : Parameter();
-}
-
-Expr fixed_channels(const Bounds &box) {
-    const Expr count = box.size() == 3 && is_const_zero(box[2].min) ? simplify(extent(box[2])) : Expr(0);
-    return is_interleaved(as_const_int(count).value_or(0)) ? count : Expr();
 }
 
 void lay_out_given(Storage &storage) {
@@ -168,19 +164,11 @@ Expr Memory::flatten(const Expr &e) const {
 
 Expr Memory::describe(const std::string &stage, int value, const Bounds &box) const {
     const Storage &storage = storage_.at(stage);
-    constexpr auto word = [](std::size_t offset) { return offset / sizeof(std::int64_t); };
     Exprs first;
     std::ranges::transform(box.bounds, std::back_inserter(first), &Interval::min);
-    Exprs words(word(sizeof(runtime::Buffer)), wide(0));
-    words[word(offsetof(runtime::Buffer, extent)) + 2] = wide(1);
-    words[word(offsetof(runtime::Buffer, data))] =
-        reinterpret<std::int64_t>(Variable::make(Handle(), storage.buffer(value))) +
-        storage.index(first) * storage.stage->types[value].bytes();
-    for (std::size_t d = 0; d < box.size(); ++d) {
-        words[word(offsetof(runtime::Buffer, extent)) + d] = wide(extent(box[d]));
-        words[word(offsetof(runtime::Buffer, stride)) + d] = storage.steps[d];
-    }
-    return array_of(words);
+    return buffer_argument(reinterpret<std::int64_t>(Variable::make(Handle(), storage.buffer(value))) +
+                               storage.index(first) * storage.stage->types[value].bytes(),
+                           box, storage.steps);
 }
 
 } // namespace tilewright::x86

@@ -17,6 +17,7 @@ struct RunOptions {
     std::string suffix;
     tw_target target = TW_CPU;
     int threads = 0;
+    int device = 0;
 };
 
 /// For commands that see the formats of images and no pixels.

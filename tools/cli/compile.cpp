@@ -46,13 +46,8 @@ Ports ports_of(const PortOptions &options) {
 } // namespace
 
 int compile(const CompileOptions &options) {
-    for (const std::string &target : options.targets) {
-        if (target != "x86") {
-            throw Error(fmt::format("this version has no {} back end; use the target x86", target));
-        }
-    }
     Pipeline(text::Source::from_argument(options.pipeline))
-        .write_library(ports_of(options), options.name, options.folder);
+        .write_library(ports_of(options), options.name, options.folder, targets_of(options.targets));
     return 0;
 }
 

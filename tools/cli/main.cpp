@@ -79,6 +79,8 @@ int dispatch(int argc, char **argv) {
     add_choice(*command, "--target", running.target, target_names, 0, "Where to run (default: cpu)");
     command->add_option("--threads", running.threads, "Threads (default: all that this process may use)")
         ->check(CLI::Range(0, runtime::max_threads));
+    command->add_option("--device", running.device, "With --target cuda, the GPU's number (default: 0)")
+        ->check(CLI::NonNegativeNumber.description(""));
     command->callback([&] { status = run(running); });
 
     CompileOptions compiling;

@@ -61,6 +61,7 @@ public:
         }
         tw_context context{};
         context.threads = options_.threads;
+        context.device = options_.device;
         executable.run(views, scalars, context);
         for (const auto &[picture, path, file] : results) {
             write_picture(picture.view, path, file);

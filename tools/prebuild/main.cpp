@@ -41,7 +41,7 @@ Program program_for(const OperatorEntry &op) {
     const text::Script script =
         text::parse({.text = fmt::format("{}({})", op.info.name, fmt::join(arguments, ", "))});
 
-    Program program{.name = fmt::format("tw_{}", op.info.name), .targets = {TW_BASELINE, TW_AVX2, TW_AVX512}};
+    Program program{.name = fmt::format("tw_{}", op.info.name), .targets = targets_of({"x86", "cuda"})};
     for (const tw_type type : {TW_F32, TW_U16, TW_U8}) {
         Ports ports{.inputs = {{main_input, {type}}}};
         for (const FieldInfo &field : op.parameters) {

@@ -1,0 +1,239 @@
+#include "schedules/gpu/words.h"
+
+#include "generators/error.h"
+#include "generators/values.h"
+
+namespace tilewright::gpu {
+namespace {
+
+using namespace ir;
+
+constexpr const char *sample_call = "words.sample";
+constexpr const char *word_call = "words.word";
+
+bool is_narrow(Type type) {
+    return type.is_int_or_uint() && !type.is_bool() && type.bits() < 32;
+}
+
+Expr word(const Expr &e) {
+    return e.type() == UInt(32) ? e : Cast::make(UInt(32), e);
+}
+
+Expr constant(std::int64_t value) {
+    return make_const(UInt(32), static_cast<std::uint32_t>(value));
+}
+
+/// Each hexadecimal digit of `selector` picks a byte of a and b, or with 8 added, copies of that byte's sign.
+Expr permute(const Expr &a, const Expr &b, int selector) {
+    return Call::make(UInt(32), "llvm.nvvm.prmt", {a, b, constant(selector)}, Call::PureExtern);
+}
+
+/// A narrow integer in a word, whose low bits are right. Read as an i32, the word lies within `range`.
+struct Held {
+    Expr bits;
+    Range range;
+};
+
+const Range anything{-HUGE_VAL, HUGE_VAL}; // NOLINT(bugprone-throwing-static-initialization)
+
+Range hull(std::initializer_list<double> ends) {
+    const bool known = std::ranges::all_of(ends, [](double end) { return std::abs(end) <= INT32_MAX; });
+    return known ? Range{std::min(ends), std::max(ends)} : anything;
+}
+
+class Widener : public IRGraphMutator {
+public:
+    using IRGraphMutator::mutate;
+    Expr mutate(const Expr &e) override {
+        const auto [entry, is_new] = expr_replacements.try_emplace(e);
+        if (is_new && e.defined()) {
+            entry->second = is_narrow(e.type()) ? Cast::make(e.type(), held(e).bits) : rebuilt(e);
+        }
+        return entry->second;
+    }
+
+private:
+    Expr rebuilt(const Expr &e) {
+        if (const auto *conversion = e.as<Cast>(); conversion != nullptr && is_narrow(conversion->value.type())) {
+            return cast(e.type(), value_of(conversion->value));
+        }
+        for (const Expr &result : {compared<LT>(e), compared<LE>(e), compared<GT>(e), compared<GE>(e),
+                                   compared<EQ>(e), compared<NE>(e)}) {
+            if (result.defined()) {
+                return result;
+            }
+        }
+        const auto *call = e.as<Call>();
+        if (call != nullptr && call->name == word_call) {
+            const auto part = [&](int i) { return held(call->args[i]).bits; };
+            return call->args.size() == 2
+                       ? permute(part(0), part(1), 0x5410)
+                       : permute(permute(part(0), part(1), 0x40), permute(part(2), part(3), 0x40), 0x5410);
+        }
+        if (call != nullptr && call->is_intrinsic(Call::require)) {
+            throw UsageError("a GPU cannot report a `require` that depends on pixels or coordinates; clamp instead");
+        }
+        return rounded(e.get()->mutate_expr(this));
+    }
+
+    static Expr rounded(const Expr &e) {
+        const auto *call = e.as<Call>();
+        if (call == nullptr || !e.type().is_float() || e.type().bits() < 32) {
+            return e;
+        }
+        // The other operations round rightly as they are, and have nothing to fuse with.
+        static const std::map<std::string, std::string> exact{
+            {"strict_mul", "mul"}, {"strict_div", "div"}, {"sqrt_f32", "sqrt"}, {"sqrt_f64", "sqrt"}};
+        if (const auto found = exact.find(call->name); found != exact.end()) {
+            return Call::make(e.type(), "llvm.nvvm." + found->second + (e.type().bits() == 32 ? ".rn.f" : ".rn.d"),
+                              call->args, Call::PureExtern);
+        }
+        return e;
+    }
+
+    template <typename Node>
+    Expr compared(const Expr &e) {
+        const auto *node = e.as<Node>();
+        return node != nullptr && is_narrow(node->a.type()) ? Node::make(value_of(node->a), value_of(node->b)) : Expr();
+    }
+
+    /// With all 32 bits right.
+    Held exact(const Expr &e) {
+        const Type type = e.type();
+        Held value = held(e);
+        if (value.range.within(Range::of(type))) {
+            return value;
+        }
+        const int spare = 32 - type.bits();
+        return {type.is_uint() ? value.bits & constant((1 << type.bits()) - 1)
+                               : word((cast<int>(value.bits) << spare) >> spare),
+                Range::of(type)};
+    }
+
+    Expr value_of(const Expr &e) { return Cast::make(Int(32), exact(e).bits); }
+
+    Held held(const Expr &e) {
+        if (const auto known = held_.find(e); known != held_.end()) {
+            return known->second;
+        }
+        Held value = e.as<Call>() != nullptr ? called(*e.as<Call>()) : computed(e);
+        if (!value.bits.defined()) {
+            value = {word(e.get()->mutate_expr(this)), Range::of(e.type())};
+        }
+        return held_[e] = value;
+    }
+
+    Held computed(const Expr &e) {
+        if (is_const(e)) {
+            const double value = fixed_or(e, 0);
+            return {constant(static_cast<std::int64_t>(value)), {value, value}};
+        }
+        if (const auto *conversion = e.as<Cast>()) {
+            return converted(conversion->value, e.type());
+        }
+        if (const auto *sum = e.as<Add>()) {
+            const auto [a, b] = std::pair{held(sum->a), held(sum->b)};
+            return {Add::make(a.bits, b.bits), hull({a.range.min + b.range.min, a.range.max + b.range.max})};
+        }
+        if (const auto *difference = e.as<Sub>()) {
+            const auto [a, b] = std::pair{held(difference->a), held(difference->b)};
+            return {Sub::make(a.bits, b.bits), hull({a.range.min - b.range.max, a.range.max - b.range.min})};
+        }
+        if (const auto *product = e.as<Mul>()) {
+            const auto [a, b] = std::pair{held(product->a), held(product->b)};
+            return {Mul::make(a.bits, b.bits), hull({a.range.min * b.range.min, a.range.min * b.range.max,
+                                                     a.range.max * b.range.min, a.range.max * b.range.max})};
+        }
+        if (const auto *least = e.as<Min>()) {
+            return extreme(*least, [](double a, double b) { return std::min(a, b); });
+        }
+        if (const auto *most = e.as<Max>()) {
+            return extreme(*most, [](double a, double b) { return std::max(a, b); });
+        }
+        if (const auto *choice = e.as<Select>()) {
+            const auto [a, b] = std::pair{held(choice->true_value), held(choice->false_value)};
+            return {Select::make(mutate(choice->condition), a.bits, b.bits),
+                    hull({a.range.min, a.range.max, b.range.min, b.range.max})};
+        }
+        return {};
+    }
+
+    Held converted(const Expr &value, Type type) {
+        if (is_narrow(value.type())) {
+            return value.type().bits() < type.bits() ? exact(value) : held(value);
+        }
+        if (value.type().is_bool()) {
+            return {word(mutate(value)), {0, 1}};
+        }
+        return {word(value.type().is_float() ? cast<int>(mutate(value)) : mutate(value)), anything};
+    }
+
+    template <typename Node, typename Pick>
+    Held extreme(const Node &node, Pick pick) {
+        const auto [a, b] = std::pair{exact(node.a).range, exact(node.b).range};
+        return {word(Node::make(value_of(node.a), value_of(node.b))), {pick(a.min, b.min), pick(a.max, b.max)}};
+    }
+
+    static Held shifted(const Held &value, int bits) {
+        const auto down = [&](double end) { return std::floor(std::ldexp(end, -bits)); };
+        return {value.range.min >= 0 ? value.bits >> bits : word(cast<int>(value.bits) >> bits),
+                {down(value.range.min), down(value.range.max)}};
+    }
+
+    Held called(const Call &call) {
+        const Type type = call.type;
+        const Exprs &args = call.args;
+        const int last = args.empty() ? -1 : static_cast<int>(std::clamp(fixed_or(args.back(), -1), -1.0, 32.0));
+        if (call.name == sample_call) {
+            const int top = last + type.bytes() - 1;
+            const int fill = type.is_int() ? 8 + top : 4;
+            return {permute(mutate(args[0]), constant(0), (fill * 0x1100) + ((top > last ? top : fill) << 4) + last), Range::of(type)};
+        }
+        if (call.is_intrinsic(Call::bitwise_and) || call.is_intrinsic(Call::bitwise_or) || call.is_intrinsic(Call::bitwise_xor)) {
+            const auto [a, b] = std::pair{held(args[0]), held(args[1])};
+            const bool clean = a.range.within(Range::of(type)) && b.range.within(Range::of(type));
+            return {Call::make(UInt(32), call.name, {a.bits, b.bits}, call.call_type), clean ? Range::of(type) : anything};
+        }
+        if (call.is_intrinsic(Call::shift_left) && last >= 0 && last < type.bits()) {
+            return held(Mul::make(args[0], make_const(type, 1 << last)));
+        }
+        if (call.is_intrinsic(Call::shift_right) && last >= 0 && last < type.bits()) {
+            return shifted(exact(args[0]), last);
+        }
+        if (call.is_intrinsic(Call::mul_shift_right) && last == type.bits()) {
+            const auto [a, b] = std::pair{exact(args[0]), exact(args[1])};
+            const double most = std::ldexp(1, 2 * type.bits()) - 1;
+            return type.is_uint() ? shifted({Mul::make(a.bits, b.bits), {0, std::min(most, a.range.max * b.range.max)}}, last) : Held{};
+        }
+        if (call.is_intrinsic(Call::abs) || call.is_intrinsic(Call::absd)) {
+            const Expr other = args.size() > 1 ? args[1] : make_zero(args[0].type());
+            const auto [a, b] = std::pair{exact(args[0]).range, exact(other).range};
+            return {abs(value_of(args[0]) - value_of(other)), {0, std::max(a.max - b.min, b.max - a.min)}};
+        }
+        if (call.is_intrinsic(Call::saturating_cast) && (is_narrow(args[0].type()) || args[0].type() == Int(32))) {
+            const auto [low, high] = Range::of(type);
+            const Expr value = is_narrow(args[0].type()) ? value_of(args[0]) : mutate(args[0]);
+            return {word(clamp(value, static_cast<int>(low), static_cast<int>(high))), {low, high}};
+        }
+        return {};
+    }
+
+    std::map<Expr, Held, ExprCompare> held_;
+};
+
+} // namespace
+
+Expr sample_in(const Expr &word, int byte, Type type) {
+    return type.bits() == 32 ? reinterpret(type, word) : Call::make(type, sample_call, {word, byte}, Call::PureExtern);
+}
+
+Expr word_of(const Exprs &samples) {
+    return samples.size() == 1 ? reinterpret<std::uint32_t>(samples[0])
+                               : Call::make(UInt(32), word_call, samples, Call::PureExtern);
+}
+
+Expr in_words(const Expr &e) {
+    return Widener().mutate(e);
+}
+
+} // namespace tilewright::gpu

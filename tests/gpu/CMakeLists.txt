@@ -1,0 +1,16 @@
+find_package(OpenCL REQUIRED)
+cmake_path(GET TILEWRIGHT_NVCC PARENT_PATH toolkit_programs)
+find_program(TILEWRIGHT_PTXAS ptxas HINTS ${toolkit_programs} REQUIRED)
+find_path(TILEWRIGHT_CUDA_INCLUDE_DIR cuda.h HINTS ${toolkit_programs}/../include REQUIRED)
+
+# The driver for machines with no GPU.
+set(stand_in ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
+file(READ stand_in/prelude.cl prelude)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS stand_in/prelude.cl)
+file(CONFIGURE OUTPUT ${stand_in}/prelude.inc CONTENT "R\"(@prelude@)\"" @ONLY)
+add_library(tilewright_stand_in SHARED stand_in/driver.cpp stand_in/opencl.cpp stand_in/translate.cpp)
+set_target_properties(tilewright_stand_in PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${stand_in})
+target_compile_options(tilewright_stand_in PRIVATE -O1)
+target_compile_definitions(tilewright_stand_in PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(tilewright_stand_in SYSTEM PRIVATE ${stand_in} ${TILEWRIGHT_CUDA_INCLUDE_DIR})
+target_link_libraries(tilewright_stand_in PRIVATE tilewright_base OpenCL::OpenCL fmt::fmt)
