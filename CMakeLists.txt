@@ -20,6 +20,7 @@ find_package(Halide 21.0.0 EXACT REQUIRED GLOBAL)
 find_package(fmt 9 REQUIRED GLOBAL)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET GLOBAL liblz4)
 
 include(cmake/Targets.cmake)
 include(cmake/TilewrightPipelines.cmake)

@@ -17,7 +17,7 @@ std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants, const
     std::vector<Planned> planned;
     for (const auto &[back_end, own] : back_ends) {
         for (const Algorithm &variant : variants) {
-            if (back_end == TW_CUDA || !variant.is_for_gpu) {
+            if (back_end != TW_CUDA || variant.is_for_gpu) {
                 planned.push_back({&variant, own, {}});
             }
         }

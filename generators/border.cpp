@@ -29,15 +29,15 @@ Expr fold(const Expr &at, const Expr &size, const Expr &mode, const Expr &reach)
     const Expr low = by_mode(mirror_low, mirror_low, min(nearest, last * clamp(size - at, 0, 1)), nearest);
     const Expr high = by_mode(mirror_high, mirror_high, max(nearest, last * clamp(-at, 0, 1)), nearest);
 
-    const auto mirror = [&](int repeats_edge) {
-        const Expr period = max((2 * last) + (2 * repeats_edge), 1);
-        const Expr once = select(at < 0, -at, period - at) - repeats_edge;
-        const Expr turn = period - repeats_edge;
-        // One reflection is enough unless the kernel is wider than the image, and needs no division.
-        return select(inside(once, size), likely(once),
-                      (turn - cast<int>(abs((2 * (at % period)) - turn))) / 2);
-    };
-    const Expr outside = clamp(by_mode(likely(mirror(0)), mirror(1), at % size, nearest), low, high);
+    // The modes that repeat the image differ in their period, and in the place about which they turn back.
+    const Expr period = by_mode(max(2 * last, 1), 2 * size, size, size);
+    const Expr turn = by_mode(period, period - 1, 2 * size, 2 * size);
+    const Expr near = clamp(at, -reach, last + reach);
+    // Only a kernel that is wider than the image needs a division.
+    const Expr within = select(reach < period, likely(near), near % period);
+    const Expr phase = within + select(within < 0, period, within >= period, -period, 0);
+    const Expr repeated = min(phase, turn - phase);
+    const Expr outside = select(mode == static_cast<int>(TW_REPLICATE) || mode == static_cast<int>(TW_CONSTANT), nearest, repeated);
     return unsafe_promise_clamped(select(inside(at, size), likely(at), outside), low, high);
 }
 

@@ -1,6 +1,6 @@
 set(sources
     arguments.cpp call.cpp cpu.cpp invoke.cpp layout.cpp peaks.cpp scratch.cpp thread_pool.cpp
-    cuda/device.cpp cuda/driver.cpp cuda/images.cpp cuda/kernels.cpp cuda/queue.cpp
+    cuda/device.cpp cuda/driver.cpp cuda/images.cpp cuda/kernels.cpp cuda/packed_text.cpp cuda/queue.cpp
     irregular/correlate.cpp irregular/element.cpp irregular/hysteresis.cpp irregular/kernel.cpp irregular/median.cpp
     irregular/taps.cpp)
 # These keep libstdc++ out, so that a plain `cc` can link a library.

@@ -10,8 +10,7 @@ using Task = int (*)(Call *call, int index, void *closure);
 
 /// A CUDA kernel and its grid. The kernels of a module are named kernel_0 and so on.
 struct Launch {
-    const char *ptx;
-    std::uint64_t digest; ///< Of the PTX.
+    const void *module; ///< A cuda::PackedText, aligned for it. Null: that of runtime/cuda/kernels.cu.
     std::int64_t kernel, arguments;
     std::array<std::int64_t, 3> blocks;
     std::int64_t threads, shared_bytes;

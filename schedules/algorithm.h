@@ -34,8 +34,8 @@ struct Algorithm {
     std::vector<Output> outputs;
     /// The scalars and sizes for which this variant of a pipeline is meant.
     Expr guard = Halide::Internal::const_true();
-    /// Whether only a GPU gains from it, and other targets do as well with a later variant.
-    bool is_for_gpu = false;
+    /// Whether it is worth its code on a GPU, where calls otherwise go on to a later variant.
+    bool is_for_gpu = true;
 };
 
 /// Whether generated code keeps the channels of a pixel together, given their fixed count or 0.

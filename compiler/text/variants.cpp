@@ -64,8 +64,9 @@ std::vector<Algorithm> library_variants_for(const Script &script, const Ports &p
             const std::vector<Algorithm> ways =
                 specific != ports ? guarded_variants(script, specific) : std::vector<Algorithm>{};
             for (std::size_t i = 0; i < ways.size(); ++i) {
-                variants.push_back(ways[i]);
-                variants.back().is_for_gpu = channels > 1 && ways.size() == general.size() && quick_already[i];
+                if (channels == 1 || ways.size() != general.size() || !quick_already[i]) {
+                    variants.push_back(ways[i]);
+                }
             }
         } catch (const UsageError &) { // NOLINT(bugprone-empty-catch)
             // The pipeline does not take this count, and the general variant will say so to a caller.

@@ -5,7 +5,7 @@ namespace {
 
 constexpr int max_devices = 64;
 /// The kernels are PTX for this compute capability, which the driver compiles for any later one.
-constexpr int least_capability = 75;
+constexpr int least_capability = 80;
 
 constinit std::array<Device, max_devices> devices;
 

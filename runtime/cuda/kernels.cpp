@@ -30,14 +30,13 @@ tw_status launch(Call &call, int kernel, const char *purpose, std::array<std::in
                          "%s on CUDA needs a Tilewright that was built with nvcc, and this one was not", purpose);
     }
     const std::array words{word_of(size[0]), word_of(size[1]), word_of(arguments)...};
-    const Launch grid{.ptx = tw_cuda_kernels,
-                      .digest = 0,
+    const Launch grid{.module = nullptr,
                       .kernel = kernel,
                       .arguments = words.size(),
                       .blocks = {((size[0] * size[1]) + block_threads - 1) / block_threads, 1, size[2]},
                       .threads = block_threads,
                       .shared_bytes = 0};
-    return call.queue->launch(grid, kernel_names[kernel], words.data());
+    return call.queue->launch(grid, kernel_names[kernel], words.data(), tw_cuda_kernels);
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "runtime/cuda/queue.h"
 
+#include "runtime/cuda/packed_text.h"
+
 #include <cinttypes>
 #include <cstdio>
 
@@ -127,13 +129,23 @@ tw_status Queue::constant(std::uint64_t digest, const void *data, std::int64_t b
     });
 }
 
-tw_status Queue::launch(const Launch &launch, const char *name, const std::uint64_t *arguments) {
+tw_status Queue::launch(const Launch &launch, const char *name, const std::uint64_t *arguments, const char *plain_text) {
     Handle module = nullptr;
     Handle kernel = nullptr;
-    TW_TRY(device_->remember(call_, launch.digest, module_part, module, [&](Handle &made) {
-        return check(call_, driver_->load_module(&made, launch.ptx), "load the kernels");
+    const auto *packed = static_cast<const PackedText *>(launch.module);
+    const std::uint64_t digest = packed != nullptr ? packed->digest : 0;
+    TW_TRY(device_->remember(call_, digest, module_part, module, [&](Handle &made) {
+        if (packed != nullptr) {
+            char *text = call_.allocate<char>(static_cast<std::int64_t>(packed->text_bytes + packed->relative_bytes));
+            if (text == nullptr) {
+                return TW_OUT_OF_MEMORY;
+            }
+            packed->unpack(text);
+            plain_text = text;
+        }
+        return check(call_, driver_->load_module(&made, plain_text), "load the kernels");
     }));
-    TW_TRY(device_->remember(call_, launch.digest, launch.kernel, kernel, [&](Handle &made) {
+    TW_TRY(device_->remember(call_, digest, launch.kernel, kernel, [&](Handle &made) {
         return check(call_, driver_->find_kernel(&made, module, name), "find a kernel");
     }));
     const auto [columns, rows, layers] = launch.blocks;

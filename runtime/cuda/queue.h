@@ -33,8 +33,8 @@ public:
     tw_status upload(void *to, const void *from, std::int64_t bytes);
     tw_status constant(std::uint64_t digest, const void *data, std::int64_t bytes, void *&copy);
 
-    /// `name` is the kernel's in `launch.ptx`.
-    tw_status launch(const Launch &launch, const char *name, const std::uint64_t *arguments);
+    /// Runs the kernel `name` of the launch's module, or if that is null of `plain_text`.
+    tw_status launch(const Launch &launch, const char *name, const std::uint64_t *arguments, const char *plain_text = nullptr);
 
     tw_status wait();
 

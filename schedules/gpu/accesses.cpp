@@ -1,6 +1,7 @@
 #include "schedules/gpu/accesses.h"
 
 #include "schedules/affine.h"
+#include "schedules/gpu/pairs.h"
 #include "schedules/gpu/tile.h"
 #include "schedules/gpu/words.h"
 
@@ -182,12 +183,13 @@ Stmt Accesses::evaluate(const Exprs &parts, const Use &use) {
     return on_stack(words, UInt(32), count, block({branches.code(), body}));
 }
 
-Stmt Accesses::write(const Stage &stage, const std::vector<Exprs> &places, const Exprs &values, const StageKnobs &tile) {
+Stmt Accesses::write(const Stage &stage, const std::vector<Exprs> &places, Exprs values, const StageKnobs &tile) {
+    values = pair_extremes(unbundle(plain(bundle(values))), tile);
     const Storage &storage = memory_[stage.name];
     const std::size_t each = values.size() / places.size();
     // The values come first to settle their order, and then what is stored: words, or an index and a sample.
     Exprs parts;
-    for (const std::size_t i : thrifty_order(unbundle(plain(bundle(values))), tile)) {
+    for (const std::size_t i : thrifty_order(values, tile)) {
         parts.push_back(values[i]);
     }
     std::vector<std::pair<int, std::optional<Chunk>>> stores;

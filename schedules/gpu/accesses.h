@@ -17,7 +17,7 @@ public:
     Stmt evaluate(const ir::Exprs &parts, const Use &use);
 
     /// Stores the stage's values at each of `places`. If there are several, they are the points of `tile`.
-    Stmt write(const Stage &stage, const std::vector<ir::Exprs> &places, const ir::Exprs &values,
+    Stmt write(const Stage &stage, const std::vector<ir::Exprs> &places, ir::Exprs values,
                const StageKnobs &tile);
 
     /// The tile indices in x for which every access so far stays within the caller's images.

@@ -155,7 +155,10 @@ private:
     Expr used_;
 };
 
-Stmt stage_by_stage(const Scheduling &s, const Group &group) {
+/// With `rare`, the code is kept short rather than quick.
+Stmt stage_by_stage(const Scheduling &scheduling, const Group &group, bool rare) {
+    Knobs knobs = scheduling.knobs;
+    const Scheduling s{scheduling.plan, scheduling.regions, knobs, scheduling.memory, scheduling.kernels};
     Bindings host;
     std::vector<Stmt> code;
     std::vector<Stmt> releases;
@@ -164,8 +167,10 @@ Stmt stage_by_stage(const Scheduling &s, const Group &group) {
             code.insert(code.begin(), s.memory.allocate(stage->name, host));
             releases.push_back(s.memory.release(stage->name));
         }
+        StageKnobs &tile = knobs.stages.at(stage->name);
+        tile = rare ? StageKnobs{.columns = 1, .rows = std::min(tile.rows, 4), .unroll = 1} : tile;
         const Group alone{.heads = {stage->name}, .stages = {stage->name}, .last_reader_of = {}};
-        Block kernel(s, alone, block_for(s.knobs.stages.at(stage->name)));
+        Block kernel(s, alone, block_for(tile));
         code.push_back(kernel.with_sizes(kernel.launch()));
     }
     return with_lets(host, block({block(code), block(releases)}));
@@ -177,10 +182,10 @@ Stmt compute_group(const Scheduling &scheduling, const Group &group) {
     Block fused(scheduling, group, scheduling.knobs.groups.at(group.heads[0]));
     const Expr fits = fused.fits();
     if (is_const_zero(fits)) {
-        return stage_by_stage(scheduling, group);
+        return stage_by_stage(scheduling, group, false);
     }
     const Stmt launch = fused.launch();
-    return fused.with_sizes(is_const_one(fits) ? launch : IfThenElse::make(fits, launch, stage_by_stage(scheduling, group)));
+    return fused.with_sizes(is_const_one(fits) ? launch : IfThenElse::make(fits, launch, stage_by_stage(scheduling, group, true)));
 }
 
 } // namespace tilewright::gpu

@@ -80,7 +80,7 @@ Stmt Kernels::launch(const Stmt &body, const Grid &grid) {
                                      words.size(), runtime::max_kernel_arguments));
     }
     // As runtime::Launch.
-    Exprs fields{Variable::make(Handle(), ptx), Variable::make(UInt(64), digest)};
+    Exprs fields{Variable::make(Handle(), module)};
     for (const Expr &field : {Expr(static_cast<int>(kernels_.size()) - 1), Expr(static_cast<int>(words.size())),
                               grid.blocks[0], grid.blocks[1], grid.blocks[2], Expr(grid.threads), grid.shared_bytes}) {
         fields.push_back(cast<std::int64_t>(field));

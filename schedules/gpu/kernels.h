@@ -37,9 +37,8 @@ struct Grid {
 
 class Kernels {
 public:
-    /// The routine's variables for the module's PTX and its digest.
-    static constexpr const char *ptx = "kernels.ptx";
-    static constexpr const char *digest = "kernels.digest";
+    /// The routine's variable for the packed PTX of them all.
+    static constexpr const char *module = "kernels.module";
 
     /// Adds a kernel, whose arguments are the host's variables that `body` uses, and gives the host's code.
     Stmt launch(const Stmt &body, const Grid &grid);

@@ -12,10 +12,10 @@ using namespace ir;
 
 constexpr int warp = 32;
 constexpr int usual_threads = 128;
-/// A tile's code should stay within the instruction cache, and leave registers for four blocks at once.
-constexpr double max_tile_instructions = 4000;
-constexpr double max_tile_registers = 120;
-constexpr double max_unrolled_instructions = 1200;
+/// A tile's code should stay within the instruction cache, and leave registers for three blocks at once.
+constexpr double max_tile_instructions = 3200;
+constexpr double max_tile_registers = 160;
+constexpr double least_gain = 1.15;
 /// Leaves room for eight blocks on a multiprocessor of an H100, or for an open window to grow.
 constexpr double shared_budget = 24 << 10;
 
@@ -27,17 +27,13 @@ struct Reads {
 
 Reads survey(const Stage &stage, const Definitions &definitions) {
     Reads reads;
-    for (const Type type : stage.types) {
-        reads.widest_bytes = std::max(reads.widest_bytes, type.bytes());
-    }
+    reads.widest_bytes = std::ranges::max(stage.types, {}, &Type::bytes).bytes();
     for (const Definition &definition : definitions) {
-        const Definition folded = definition.with_body(plain(definition.body()));
-        for (const Call *call : folded.reads()) {
+        for (const Call *call : definition.reads()) {
             if (call->name == stage.name || !uses(call->args[0], axis_name(0))) {
                 continue;
             }
-            const std::int64_t scale = Affine::of(call->args[0]).sole_factor(axis(0));
-            reads.scale = std::max(reads.scale, scale);
+            reads.scale = std::max(reads.scale, Affine::of(call->args[0]).sole_factor(axis(0)));
             reads.widest_bytes = std::max(reads.widest_bytes, call->type.bytes());
             if (std::ranges::any_of(definition.reduction,
                                     [&](const ReductionVariable &r) { return uses(call->args[0], r.var); })) {
@@ -48,50 +44,60 @@ Reads survey(const Stage &stage, const Definitions &definitions) {
     return reads;
 }
 
-/// The widest tile whose rows are single accesses, as high as the registers allow.
+/// As many as one access takes. Where none can be wide, neighbouring threads should take neighbouring words.
+int widest_tile(const Stage &stage, const Reads &reads) {
+    const std::int64_t columns = reads.moving_bytes > 0
+                                     ? word_bytes / reads.moving_bytes
+                                     : widest_access / std::max<std::int64_t>(reads.widest_bytes * reads.scale, 2);
+    return stage.shared_channels.defined() ? 1 : static_cast<int>(std::max<std::int64_t>(columns, 1));
+}
+
+/// Starts from the largest tile that can be of use, and halves it while it is too large or gains too little.
 StageKnobs default_knobs(const Stage &stage, int channels) {
-    if (!stage.is_pure() || std::ranges::any_of(stage.definitions, std::bind_front(is_gated, stage))) {
+    if (!stage.is_pure() || std::ranges::any_of(stage.definitions, std::bind_front(is_gated, std::cref(stage)))) {
         return {.columns = 1, .rows = 1, .unroll = 1};
     }
-    const Definitions definitions = interior_of(stage).definitions;
-    const Reads reads = survey(stage, definitions);
-    const auto period = [&](int d) { return period_of(definitions, d, StageKnobs::column_candidates.back()); };
-    const auto samples_in = [](int bytes, std::int64_t each) { return static_cast<int>(std::max<std::int64_t>(bytes / each, 1)); };
-    const int fewest_columns = std::max(period(0), samples_in(word_bytes, reads.widest_bytes * reads.scale));
-    // Where no access can be wide, neighbouring threads should take neighbouring words.
-    int columns = reads.moving_bytes > 0 ? samples_in(word_bytes, reads.moving_bytes)
-                                         : samples_in(widest_access, std::max(reads.widest_bytes, 2) * (reads.scale > 2 ? reads.scale : 1));
-    columns = stage.shared_channels.defined() ? 1 : columns;
-    const auto whole_periods = [&](int count, int d) { return (count + period(d) - 1) / period(d) * period(d); };
-    StageKnobs knobs{.columns = whole_periods(columns, 0), .rows = whole_periods(8, 1), .unroll = 1};
-
-    Cost cost = tile_cost(stage, definitions, knobs, channels);
-    while (true) {
-        StageKnobs smaller = knobs;
-        const bool too_large = cost.instructions > max_tile_instructions || cost.registers > max_tile_registers;
-        const bool can_narrow = knobs.columns >= 2 * fewest_columns;
-        if (too_large && can_narrow && knobs.rows <= 4) {
-            smaller.columns /= 2;
-        } else if (knobs.rows % (2 * period(1)) == 0) {
-            smaller.rows /= 2;
-        } else if (too_large && knobs.columns % (2 * period(0)) == 0) {
-            smaller.columns /= 2;
-        } else {
-            break;
-        }
-        if (!too_large && (knobs.rows * channels <= 4 || stage.definitions.size() > 1)) {
-            break;
-        }
-        // More threads hide more latency, so a tile is no higher than repays it.
-        const Cost less = tile_cost(stage, definitions, smaller, channels);
-        if (!too_large && 2 * less.instructions > 1.1 * cost.instructions) {
-            break;
-        }
-        knobs = smaller;
-        cost = less;
+    Definitions definitions = interior_of(stage).definitions;
+    for (Definition &definition : definitions) {
+        definition = definition.with_body(plain(definition.body()));
     }
-    knobs.unroll = 4 * cost.instructions <= max_unrolled_instructions && stage.definitions.size() <= 8 ? 4 : 1;
-    return knobs;
+    const auto period = [&](int d) { return period_of(definitions, d, StageKnobs::column_candidates.back()); };
+    const std::array periods{period(0), period(1)};
+    const auto whole_periods = [&](int count, int d) { return (count + periods[d] - 1) / periods[d] * periods[d]; };
+
+    struct Candidate {
+        StageKnobs tile;
+        Cost cost;
+
+        [[nodiscard]] double each() const { return cost.instructions / (tile.columns * tile.rows); }
+        [[nodiscard]] bool fits() const { return cost.instructions <= max_tile_instructions && cost.registers <= max_tile_registers; }
+    };
+    const auto candidate = [&](int columns, int rows) {
+        const StageKnobs tile{.columns = columns, .rows = rows, .unroll = 1};
+        return Candidate{tile, tile_cost(stage, definitions, tile, channels)};
+    };
+    const int tallest = channels > 2 || (stage.definitions.size() > 1 && !as_running_sum(stage)) ? 4 : 8;
+    Candidate best = candidate(whole_periods(widest_tile(stage, survey(stage, definitions)), 0), whole_periods(tallest, 1));
+    while (!best.fits() || (best.tile.rows * std::max(channels, 1) > 4 && stage.definitions.size() == 1)) {
+        const auto [columns, rows, unroll] = best.tile;
+        std::vector<Candidate> halves;
+        if (rows % (2 * periods[1]) == 0) {
+            halves.push_back(candidate(columns, rows / 2));
+        }
+        if (columns % (2 * periods[0]) == 0 && !best.fits()) {
+            halves.push_back(candidate(columns / 2, rows));
+        }
+        const auto half = std::ranges::min_element(halves, {}, &Candidate::each);
+        // More threads hide more latency, so a tile is no higher than repays it.
+        if (half == halves.end() || (best.fits() && half->each() > least_gain * best.each())) {
+            break;
+        }
+        best = *half;
+    }
+    constexpr int usual_unroll = 4;
+    const bool unrolls = usual_unroll * best.cost.instructions * static_cast<double>(stage.definitions.size()) <= max_tile_instructions;
+    best.tile.unroll = unrolls ? usual_unroll : 1;
+    return best.tile;
 }
 
 /// How a stage's part of a block grows with the block.

@@ -30,7 +30,7 @@ std::string tidy_text(const std::string &ptx) {
 } // namespace
 
 std::string compile_to_ptx(const std::vector<Kernel> &kernels) {
-    const Target target(Target::Linux, Target::X86, 64, {Target::CUDA, Target::CUDACapability75, Target::LargeBuffers});
+    const Target target(Target::Linux, Target::X86, 64, {Target::CUDA, Target::CUDACapability80, Target::LargeBuffers});
     const std::unique_ptr<CodeGen_GPU_Dev> generator = new_CodeGen_PTX_Dev(target);
     generator->init_module();
     for (int number = 0; const Kernel &kernel : kernels) {
@@ -44,6 +44,7 @@ std::string compile_to_ptx(const std::vector<Kernel> &kernels) {
     }
     constexpr std::string_view header = ".address_size 64\n";
     text.insert(text.find(header) + header.size(), ".extern .shared .align 16 .b8 block_memory[];\n");
+    text = replace_all(replace_all(text, "mul24.lo.s32", "min.f16x2"), "mul24.lo.u32", "max.f16x2");
     return replace_all(text, fmt::format("%{}", shared_start_register), "block_memory");
 }
 

@@ -1,5 +1,6 @@
 #include "schedules/gpu/routine.h"
 
+#include "schedules/gpu/pack_text.h"
 #include "schedules/gpu/planning.h"
 #include "schedules/gpu/ptx.h"
 #include "schedules/gpu/updates.h"
@@ -13,10 +14,6 @@ using namespace ir;
 
 /// For each stage, the address of its copy on the device if it is a table.
 constexpr const char *tables = "device.tables";
-
-Expr digest_of(std::string_view bytes) {
-    return make_const(UInt(64), std::uint64_t{std::hash<std::string_view>()(bytes)});
-}
 
 /// The x86 scheduler makes the tables, from the host's copy of any input that they need.
 Stmt make_tables(const Plan &plan, const Sides &sides) {
@@ -61,7 +58,7 @@ Stmt receive_sources(const Graph &graph, const Sides &sides, const Regions &regi
                 steps.emplace_back(d < stage.data.dimensions() ? stage.data.dim(d).stride() : 0);
             }
             const std::string_view bytes(static_cast<const char *>(stage.data.data()), stage.data.size_in_bytes());
-            const Exprs arguments{digest_of(bytes), Variable::make(Handle(), buffer_name(stage)), make_const(Int(64), std::ssize(bytes))};
+            const Exprs arguments{Expr(std::uint64_t{std::hash<std::string_view>()(bytes)}), Variable::make(Handle(), buffer_name(stage)), make_const(Int(64), std::ssize(bytes))};
             checks.push_back(memory.adopt(stage.name, call_runtime(Handle(), "tw_rt1_cuda_constant", arguments), steps, host));
         } else if (is_table(stage)) {
             const Bounds &box = regions.at(stage.name).stored;
@@ -118,11 +115,12 @@ void add_routine(Module &module, const std::string &name, const Plan &plan, cons
     Kernels kernels;
     Stmt body = launch_groups(plan, knobs, sides, kernels);
 
-    const std::string ptx = compile_to_ptx(kernels.all());
-    Buffer<std::uint8_t> text(static_cast<int>(ptx.size()) + 1, unique_name("ptx"));
-    std::copy_n(ptx.c_str(), ptx.size() + 1, text.data());
-    module.append(text);
-    body = simplify(with_lets({{Kernels::ptx, data_of(text)}, {Kernels::digest, digest_of(ptx)}}, body));
+    const std::string packed = pack_text(compile_to_ptx(kernels.all()));
+    Buffer<std::uint64_t> words(static_cast<int>(packed.size() / sizeof(std::uint64_t)) + 1, unique_name("ptx"));
+    words.fill(0);
+    std::ranges::copy(packed, reinterpret_cast<char *>(words.data()));
+    module.append(words);
+    body = simplify(LetStmt::make(Kernels::module, data_of(words), body));
     if (!sides.host.empty()) {
         body = on_stack(tables, UInt(64), static_cast<int>(plan.graph.stages.size()),
                         block({x86::lower_loops(module, name, make_tables(plan, sides)), body}));

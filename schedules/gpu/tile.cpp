@@ -1,6 +1,8 @@
 #include "schedules/gpu/tile.h"
 
 #include "schedules/affine.h"
+#include "schedules/gpu/memory.h"
+#include "schedules/gpu/pairs.h"
 #include "schedules/interior.h"
 #include "schedules/patterns.h"
 
@@ -11,6 +13,9 @@ namespace tilewright::gpu {
 namespace {
 
 using namespace ir;
+
+/// What a load of one sample costs beyond its instruction: a multiprocessor has few ports.
+constexpr double lone_load_cost = 2;
 
 /// `e` without the conversions and hints around it, which take no instruction. Nothing if all of it is free.
 Expr essence(const Expr &e) {
@@ -104,7 +109,7 @@ Cost cost_of(const Exprs &values) {
             }
         }
         const auto *call = node.as<Call>();
-        cost.instructions += call != nullptr && (call->is_extern() || call->is_intrinsic(Call::strict_div)) ? 10 : 1;
+        cost.instructions += call != nullptr && node.type().is_float() && (call->is_extern() || call->is_intrinsic(Call::strict_div)) ? 10 : 1;
     };
     for (const Expr &value : values) {
         evaluate(essence(value));
@@ -136,16 +141,21 @@ Cost tile_cost(const Stage &stage, const Definitions &definitions, const StageKn
         for (const Point &point : points) {
             std::ranges::copy(unbundle(replace(one, point)), std::back_inserter(values));
         }
-        values = unbundle(plain(bundle(values)));
+        values = pair_extremes(unbundle(plain(bundle(values))), tile);
         Cost cost = cost_of(permuted(values, thrifty_order(values, tile)));
         // Loads come first and stores last, packed into words. A reduction's values each have a register.
         double bytes = 0;
         walk(bundle(values), [&](const Expr &node) {
-            bytes += as_read(node) != nullptr && as_read(node)->name != stage.name ? node.type().bytes() : 0;
+            if (const Call *call = as_read(node); call != nullptr && call->name != stage.name) {
+                const std::int64_t stride = Affine::of(call->args[0]).sole_factor(tile_index(0)) * std::max(channels, 1) * call->type.bytes();
+                const bool is_wide = stride > call->type.bytes() && stride % word_bytes == 0;
+                bytes += is_wide ? call->type.bytes() : 0;
+                cost.instructions += is_wide ? 0 : lone_load_cost;
+            }
             return as_read(node) == nullptr;
         });
         bytes = std::max(bytes, static_cast<double>(points.size()) * stage.point_bytes());
-        cost.registers += bytes / 4 + (stage.definitions.size() > 1 ? static_cast<double>(values.size()) : 0);
+        cost.registers += (bytes / word_bytes) + (stage.definitions.size() > 1 ? static_cast<double>(values.size()) : 0);
         most = {std::max(most.instructions, cost.instructions), std::max(most.registers, cost.registers)};
     }
     return most;

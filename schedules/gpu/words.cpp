@@ -2,6 +2,7 @@
 
 #include "generators/error.h"
 #include "generators/values.h"
+#include "schedules/gpu/ptx.h"
 
 namespace tilewright::gpu {
 namespace {
@@ -10,6 +11,9 @@ using namespace ir;
 
 constexpr const char *sample_call = "words.sample";
 constexpr const char *word_call = "words.word";
+constexpr const char *pair_call = "words.pair";
+/// With a byte below this one, an f16 is 1024 more than that byte.
+constexpr int f16_high_byte = 0x64;
 
 bool is_narrow(Type type) {
     return type.is_int_or_uint() && !type.is_bool() && type.bits() < 32;
@@ -65,15 +69,50 @@ private:
         }
         const auto *call = e.as<Call>();
         if (call != nullptr && call->name == word_call) {
-            const auto part = [&](int i) { return held(call->args[i]).bits; };
-            return call->args.size() == 2
-                       ? permute(part(0), part(1), 0x5410)
-                       : permute(permute(part(0), part(1), 0x40), permute(part(2), part(3), 0x40), 0x5410);
+            return packed(call->args);
+        }
+        if (call != nullptr && call->name == pair_call) {
+            const auto [a, b] = std::pair{place_of(call->args[0]), place_of(call->args[1])};
+            if (graph_equal(a.bits, b.bits)) {
+                return permute(a.bits, constant(f16_high_byte), 0x4040 + a.byte + (b.byte << 8));
+            }
+            return (permute(a.bits, b.bits, a.byte + ((4 + b.byte) << 8)) & constant(0x00FF00FF)) | constant(f16_high_byte * 0x01000100);
         }
         if (call != nullptr && call->is_intrinsic(Call::require)) {
             throw UsageError("a GPU cannot report a `require` that depends on pixels or coordinates; clamp instead");
         }
         return rounded(e.get()->mutate_expr(this));
+    }
+
+    /// A word that holds a narrow integer, from some byte up.
+    struct Place {
+        Expr bits;
+        int byte;
+    };
+
+    /// A permutation then needs no instruction before it to extract or to shift.
+    Place place_of(const Expr &e) {
+        if (const auto *conversion = e.as<Cast>(); conversion != nullptr && conversion->value.type().is_int_or_uint() &&
+                                                   !conversion->value.type().is_bool() && conversion->value.type().bits() <= 32) {
+            const Call *shift = Call::as_intrinsic(conversion->value, {Call::shift_right});
+            const double bits = shift != nullptr ? fixed_or(shift->args[1], -1) : -1;
+            if (bits > 0 && std::fmod(bits, 8) == 0 && bits + e.type().bits() <= shift->type.bits()) {
+                const Expr &whole = shift->args[0];
+                return {is_narrow(whole.type()) ? held(whole).bits : word(mutate(whole)), static_cast<int>(bits) / 8};
+            }
+        }
+        const auto *call = e.as<Call>();
+        return call != nullptr && call->name == sample_call
+                   ? Place{mutate(call->args[0]), static_cast<int>(fixed_or(call->args[1], 0))}
+                   : Place{held(e).bits, 0};
+    }
+
+    Expr packed(const Exprs &samples) {
+        const auto two = [&](std::size_t first) {
+            const auto [a, b] = std::pair{place_of(samples[first]), place_of(samples[first + 1])};
+            return permute(a.bits, b.bits, samples.size() == 2 ? 0x5410 + (a.byte * 0x11) + (b.byte * 0x1100) : 0x40 + a.byte + (b.byte << 4));
+        };
+        return samples.size() == 2 ? two(0) : permute(two(0), two(2), 0x5410);
     }
 
     static Expr rounded(const Expr &e) {
@@ -230,6 +269,18 @@ Expr sample_in(const Expr &word, int byte, Type type) {
 Expr word_of(const Exprs &samples) {
     return samples.size() == 1 ? reinterpret<std::uint32_t>(samples[0])
                                : Call::make(UInt(32), word_call, samples, Call::PureExtern);
+}
+
+Expr pair_of(const Expr &a, const Expr &b) {
+    return Call::make(UInt(32), pair_call, {a, b}, Call::PureExtern);
+}
+
+Expr extremes_of(const Expr &a, const Expr &b, bool greatest) {
+    return Call::make(UInt(32), greatest ? greatest_of_pairs : least_of_pairs, {a, b}, Call::PureExtern);
+}
+
+Expr half_of(const Expr &pair, int half) {
+    return sample_in(pair, 2 * half, UInt(8));
 }
 
 Expr in_words(const Expr &e) {

@@ -32,6 +32,18 @@ extern "C" {{
 #endif
 )";
 
+/// GPU code is long. Where 3 and 4 channels have variants of their own, it keeps those for the most usual
+/// parameters, and leaves other parameters and counts to the most general.
+std::vector<Algorithm> thinned_for_gpu(std::vector<Algorithm> variants) {
+    const auto channels = [](const Algorithm &variant) { return variant.inputs[0].channels; };
+    const bool by_count = std::ranges::count(variants, 3, channels) != 0;
+    for (std::size_t i = 1; i + 1 < variants.size() && by_count; ++i) {
+        const int count = channels(variants[i]);
+        variants[i].is_for_gpu = count == 1 || (count != 0 && count != channels(variants[i - 1]));
+    }
+    return variants;
+}
+
 /// The operator with every parameter open, for each sample type.
 Program program_for(const OperatorEntry &op) {
     std::vector<std::string> arguments;
@@ -51,7 +63,7 @@ Program program_for(const OperatorEntry &op) {
                                                         : Format{type}});
             }
         }
-        std::ranges::move(text::library_variants_for(script, ports), std::back_inserter(program.variants));
+        std::ranges::move(thinned_for_gpu(text::library_variants_for(script, ports)), std::back_inserter(program.variants));
     }
     return program;
 }

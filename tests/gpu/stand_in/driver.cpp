@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cstring>
 #include <cuda.h>
+#include <filesystem>
+#include <fstream>
 #include <functional>
 #include <list>
 #include <mutex>
@@ -219,6 +221,9 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *given, CUstream stream) {
 CUresult cuModuleLoadData(CUmodule *module, const void *ptx) {
     return serve([&] {
         ++state().counts.modules;
+        if (const char *folder = std::getenv("TILEWRIGHT_KEEP_PTX")) {
+            std::ofstream(std::filesystem::path(folder) / (std::to_string(state().counts.modules) + ".ptx")) << static_cast<const char *>(ptx);
+        }
         *module = &state().modules.emplace_back(CUmod_st{static_cast<const char *>(ptx), {}});
     });
 }

@@ -46,3 +46,9 @@ __attribute__((noinline)) uint permute(uint a, uint b, uint selector) {
     }
     return result;
 }
+
+uint extreme_halves(uint a, uint b, bool greatest) {
+    const float2 left = vload_half2(0, (const half *)&a), right = vload_half2(0, (const half *)&b);
+    const int2 takes_a = greatest ? left > right : left < right;
+    return ((takes_a.x ? a : b) & 0xFFFF) | ((takes_a.y ? a : b) & 0xFFFF0000);
+}

@@ -144,6 +144,9 @@ private:
 
     [[nodiscard]] std::string arithmetic() const {
         const Type type = types_[0];
+        if (has("f16x2")) {
+            return assign(operands_[0], {'u', 32}, fmt::format("extreme_halves({}, {}, {})", bits_of(operands_[1]), bits_of(operands_[2]), parts_[0] == "max"));
+        }
         if (has("wide")) {
             const Type wide{type.kind, 2 * type.bits};
             return assign(operands_[0], wide, fmt::format("(ulong){} * (ulong){} + {}", source(0, type), source(1, type),
