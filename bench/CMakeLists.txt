@@ -12,3 +12,8 @@ target_compile_definitions(tilewright_bench PRIVATE TILEWRIGHT_SOURCE_DIR="${PRO
 target_link_libraries(tilewright_bench PRIVATE
     tilewright_base tilewright_library bench_canny bench_gaussian bench_fused benchmark::benchmark CLI11::CLI11 fmt::fmt)
 tilewright_use_opencv(tilewright_bench "${TILEWRIGHT_BENCH_OPENCV}")
+
+set(TILEWRIGHT_NPP "" CACHE PATH "The prefix of NPP 13, for the GPU bundle")
+if(TILEWRIGHT_NPP AND TARGET tilewright_stand_in)
+    add_subdirectory(gpu)
+endif()

@@ -7,8 +7,8 @@
 
 namespace tilewright {
 
-std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants, const std::vector<tw_target> &targets,
-                                   const Schedule &schedule) {
+std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,
+                                   const std::vector<tw_target> &targets, const Schedule &schedule) {
     // The instruction sets of x86 have one plan.
     std::map<tw_target, std::vector<tw_target>> back_ends;
     for (const tw_target target : targets) {

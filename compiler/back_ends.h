@@ -21,8 +21,8 @@ struct Planned {
 };
 
 /// For each back end that one of `targets` needs, its plan of each variant that it has a use for.
-std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants, const std::vector<tw_target> &targets,
-                                   const Schedule &schedule);
+std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,
+                                   const std::vector<tw_target> &targets, const Schedule &schedule);
 
 /// An empty module for the code that `target` runs on the host.
 Halide::Module host_module(const std::string &name, tw_target target);

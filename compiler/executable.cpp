@@ -39,7 +39,7 @@ std::string compile_executable(const std::vector<Algorithm> &variants, tw_target
 
 Executable::Executable(const std::string &object, tw_target target)
     : object_(object), target_(target), invoke_(reinterpret_cast<decltype(invoke_)>(
-                           object_.symbol(std::string(program_name) + invoke_suffix))) {}
+                                            object_.symbol(std::string(program_name) + invoke_suffix))) {}
 
 void Executable::run(std::vector<tw_view> views, const std::vector<double> &scalars,
                      tw_context context) const {

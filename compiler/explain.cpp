@@ -87,7 +87,8 @@ std::string groups(const Plan &plan, const Words &words) {
             std::vector<std::string> types;
             std::ranges::transform(stage->types, std::back_inserter(types), name_of);
             if (stage->kind != Stage::Kind::irregular) {
-                text += fmt::format("       {} ({}): {}\n", stage->name, fmt::join(types, ", "), words.stage(group, *stage));
+                text += fmt::format("       {} ({}): {}\n", stage->name, fmt::join(types, ", "),
+                                    words.stage(group, *stage));
             }
         }
     }
@@ -130,21 +131,27 @@ Words x86_words(const Plan &plan, tw_target target, const Estimates &estimates) 
     const x86::Knobs knobs = x86::complete({}, plan, target);
     LoopPrinter loops;
     x86::loop_nest(plan, knobs).accept(&loops);
-    return {.group = [=](const Group &group) {
-                const auto found = knobs.groups.find(group.heads[0]);
-                return found == knobs.groups.end()
-                           ? "irregular stage " + group.heads[0]
-                           : fmt::format("fused group, in tiles of up to {} columns of {}, {} rows a step",
-                                         found->second.tile_width, group.heads[0], found->second.step_rows);
-            },
-            .stage = [=](const Group &group, const Stage &stage) {
-                const auto [lanes, rows] = knobs.stages.at(stage.name);
-                return fmt::format("{}, register tile {}x{}", group.is_head(stage.name) ? "stored whole" : "sliding window", lanes, rows);
-            },
-            .near_bytes = [&, knobs](const Group &group) {
-                const auto [tile_width, step_rows] = knobs.groups.at(group.heads[0]);
-                return x86::window_bytes(plan, group, estimates, tile_width, step_rows);
-            },
+    return {.group =
+                [=](const Group &group) {
+                    const auto found = knobs.groups.find(group.heads[0]);
+                    return found == knobs.groups.end()
+                               ? "irregular stage " + group.heads[0]
+                               : fmt::format(
+                                     "fused group, in tiles of up to {} columns of {}, {} rows a step",
+                                     found->second.tile_width, group.heads[0], found->second.step_rows);
+                },
+            .stage =
+                [=](const Group &group, const Stage &stage) {
+                    const auto [lanes, rows] = knobs.stages.at(stage.name);
+                    return fmt::format("{}, register tile {}x{}",
+                                       group.is_head(stage.name) ? "stored whole" : "sliding window", lanes,
+                                       rows);
+                },
+            .near_bytes =
+                [&, knobs](const Group &group) {
+                    const auto [tile_width, step_rows] = knobs.groups.at(group.heads[0]);
+                    return x86::window_bytes(plan, group, estimates, tile_width, step_rows);
+                },
             .near_memory = "sliding windows for each thread",
             .loops = fmt::format("Loop nest for {}\n{}\n", target_names[target], loops.text)};
 }
@@ -153,23 +160,32 @@ Words cuda_words(const Plan &plan, const Estimates &estimates) {
     const gpu::Knobs knobs = gpu::complete({}, plan);
     const gpu::Sides sides = gpu::sides_of(plan.graph);
     const Regions regions = estimates.regions_of_call(plan.graph);
-    return {.group = [=, &plan, &estimates](const Group &group) {
-                const Stage &head = plan.graph[group.heads[0]];
-                const bool on_device = sides.device.contains(head.name) && !gpu::is_table(head);
-                if (head.kind == Stage::Kind::irregular) {
-                    return fmt::format("irregular stage {}, on the {}", head.name, on_device ? "device" : "host");
-                }
-                if (!on_device || gpu::runs_by_updates(plan, group, estimates, regions)) {
-                    return std::string(on_device ? "a kernel for each definition" : "on the host, for a table");
-                }
-                const auto [columns, rows, threads] = knobs.groups.at(head.name);
-                return fmt::format("fused group, one kernel in blocks of {} threads and {}x{} points of {}", threads, columns, rows, head.name);
-            },
-            .stage = [=](const Group &group, const Stage &stage) {
-                const auto [columns, rows, unroll] = knobs.stages.at(stage.name);
-                return fmt::format("{}, register tile {}x{}", group.is_head(stage.name) ? "stored whole" : "shared memory", columns, rows);
-            },
-            .near_bytes = [&, knobs](const Group &group) { return gpu::shared_bytes(plan, group, knobs, estimates); },
+    return {.group =
+                [=, &plan, &estimates](const Group &group) {
+                    const Stage &head = plan.graph[group.heads[0]];
+                    const bool on_device = sides.device.contains(head.name) && !gpu::is_table(head);
+                    if (head.kind == Stage::Kind::irregular) {
+                        return fmt::format("irregular stage {}, on the {}", head.name,
+                                           on_device ? "device" : "host");
+                    }
+                    if (!on_device || gpu::runs_by_updates(plan, group, estimates, regions)) {
+                        return std::string(on_device ? "a kernel for each definition"
+                                                     : "on the host, for a table");
+                    }
+                    const auto [columns, rows, threads] = knobs.groups.at(head.name);
+                    return fmt::format(
+                        "fused group, one kernel in blocks of {} threads and {}x{} points of {}", threads,
+                        columns, rows, head.name);
+                },
+            .stage =
+                [=](const Group &group, const Stage &stage) {
+                    const auto [columns, rows, unroll] = knobs.stages.at(stage.name);
+                    return fmt::format("{}, register tile {}x{}",
+                                       group.is_head(stage.name) ? "stored whole" : "shared memory", columns,
+                                       rows);
+                },
+            .near_bytes =
+                [&, knobs](const Group &group) { return gpu::shared_bytes(plan, group, knobs, estimates); },
             .near_memory = "shared memory for each block",
             .loops = ""};
 }
@@ -201,7 +217,8 @@ std::string memory(const Plan &plan, const Words &words, const Estimates &estima
             live -= whole_bytes(source);
         }
     }
-    return text + fmt::format("  at most {} at once, and {} of {}\n", in_units(peak), in_units(windows), words.near_memory);
+    return text + fmt::format("  at most {} at once, and {} of {}\n", in_units(peak), in_units(windows),
+                              words.near_memory);
 }
 
 std::string explain_variant(const Algorithm &algorithm, tw_target target, int width, int height) {
@@ -209,8 +226,9 @@ std::string explain_variant(const Algorithm &algorithm, tw_target target, int wi
     const Plan plan = plan_variants(variants, {target}, {})[0].plan;
     const Estimates estimates(plan.graph, width, height);
     const Words words = target == TW_CUDA ? cuda_words(plan, estimates) : x86_words(plan, target, estimates);
-    return fmt::format("Arguments\n{}\nPlan\n{}\n{}Memory at {}x{}, beside the arguments\n{}", arguments(algorithm, plan.graph),
-                       groups(plan, words), words.loops, width, height, memory(plan, words, estimates));
+    return fmt::format("Arguments\n{}\nPlan\n{}\n{}Memory at {}x{}, beside the arguments\n{}",
+                       arguments(algorithm, plan.graph), groups(plan, words), words.loops, width, height,
+                       memory(plan, words, estimates));
 }
 
 } // namespace

@@ -70,9 +70,10 @@ std::vector<double> Pipeline::scalars(const Ports &ports,
     return values;
 }
 
-void Pipeline::write_library(const Ports &ports, const std::string &name,
-                             const std::filesystem::path &folder, const std::vector<tw_target> &targets) const {
-    tilewright::write_library({name, text::library_variants_for(script_, ports), targets, {}}, script_.source.text, folder);
+void Pipeline::write_library(const Ports &ports, const std::string &name, const std::filesystem::path &folder,
+                             const std::vector<tw_target> &targets) const {
+    tilewright::write_library({name, text::library_variants_for(script_, ports), targets, {}},
+                              script_.source.text, folder);
 }
 
 std::string Pipeline::explain(const Ports &ports, tw_target target, int width, int height) const {

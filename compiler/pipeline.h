@@ -21,8 +21,8 @@ public:
     [[nodiscard]] std::vector<double> scalars(const Ports &ports,
                                               const std::map<std::string, std::string> &settings) const;
 
-    void write_library(const Ports &ports, const std::string &name,
-                       const std::filesystem::path &folder, const std::vector<tw_target> &targets) const;
+    void write_library(const Ports &ports, const std::string &name, const std::filesystem::path &folder,
+                       const std::vector<tw_target> &targets) const;
 
     [[nodiscard]] std::string explain(const Ports &ports, tw_target target, int width, int height) const;
 

@@ -65,10 +65,10 @@ std::string description(const Program &program, const std::vector<Planned> &vari
                         runtime::max_images));
     }
     const runtime::Program head{.name = to_name(program.name),
-                          .inputs = static_cast<int>(first.inputs.size()),
-                          .outputs = static_cast<int>(first.outputs.size()),
-                          .variants = static_cast<int>(variants.size()),
-                          .targets = as_bits(program.targets)};
+                                .inputs = static_cast<int>(first.inputs.size()),
+                                .outputs = static_cast<int>(first.outputs.size()),
+                                .variants = static_cast<int>(variants.size()),
+                                .targets = as_bits(program.targets)};
     std::string bytes;
     append_bytes(bytes, head);
     for (const auto &[variant, targets, plan] : variants) {
@@ -76,12 +76,13 @@ std::string description(const Program &program, const std::vector<Planned> &vari
         const gpu::Sides sides = targets[0] == TW_CUDA ? gpu::sides_of(graph) : gpu::Sides{};
         append_bytes(bytes, runtime::Variant{as_bits(targets)});
         for (const auto &[buffer, channels] : variant->inputs) {
-            append_bytes(
-                bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(), graph[buffer.name()], sides));
+            append_bytes(bytes, image_spec(buffer.name(), {buffer.type()}, buffer.dimensions(),
+                                           graph[buffer.name()], sides));
         }
         for (const auto &output : variant->outputs) {
             const Func &func = output.image.func;
-            append_bytes(bytes, image_spec(output.name, func.types(), func.dimensions(), graph[output.name], sides));
+            append_bytes(bytes,
+                         image_spec(output.name, func.types(), func.dimensions(), graph[output.name], sides));
         }
     }
     return bytes;
@@ -125,7 +126,8 @@ LoweredFunc dispatcher(const Program &program, const std::vector<Planned> &varia
     return {program.name + "__dispatch", arguments, body, LinkageType::Internal};
 }
 
-void add_invoke(Module &module, const Program &program, const std::vector<Planned> &variants, const std::string &description) {
+void add_invoke(Module &module, const Program &program, const std::vector<Planned> &variants,
+                const std::string &description) {
     Buffer<std::uint8_t> bytes(static_cast<int>(description.size()), unique_name("description"));
     std::ranges::copy(description, bytes.data());
     module.append(bytes);
@@ -171,16 +173,28 @@ std::vector<std::string> compile_objects(const Program &program) {
     const std::vector<Planned> variants = plan_variants(program.variants, program.targets, program.schedule);
     const std::string described = description(program, variants);
     const auto add_kernel = [&](Module &module, std::size_t variant, tw_target target) {
-        add_routine(module, routine_name(program, variant, target), variants[variant].plan, target, program.schedule);
+        add_routine(module, routine_name(program, variant, target), variants[variant].plan, target,
+                    program.schedule);
     };
 
     const bool alone = program.targets.size() == 1;
     std::vector<std::function<Module()>> jobs;
-    for (std::size_t variant = 0; variant < variants.size() && !alone; ++variant) {
-        for (const tw_target target : variants[variant].targets) {
-            jobs.emplace_back([&, variant, target] {
-                Module module = host_module(routine_name(program, variant, target), target);
-                add_kernel(module, variant, target);
+    // Each module has a fixed cost in time and bytes, so it takes several variants if there are many.
+    const std::size_t together = std::clamp<std::size_t>(program.variants.size() / 4, 1, 8);
+    for (const tw_target target : alone ? std::vector<tw_target>{} : program.targets) {
+        std::vector<std::size_t> own;
+        for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+            if (std::ranges::count(variants[variant].targets, target) != 0) {
+                own.push_back(variant);
+            }
+        }
+        for (std::size_t first = 0; first < own.size(); first += together) {
+            jobs.emplace_back([&, own, first, target] {
+                Module module = host_module(routine_name(program, own[first], target), target);
+                for (const std::size_t variant :
+                     std::span(own).subspan(first, std::min(together, own.size() - first))) {
+                    add_kernel(module, variant, target);
+                }
                 return module;
             });
         }

@@ -37,7 +37,8 @@ Expr fold(const Expr &at, const Expr &size, const Expr &mode, const Expr &reach)
     const Expr within = select(reach < period, likely(near), near % period);
     const Expr phase = within + select(within < 0, period, within >= period, -period, 0);
     const Expr repeated = min(phase, turn - phase);
-    const Expr outside = select(mode == static_cast<int>(TW_REPLICATE) || mode == static_cast<int>(TW_CONSTANT), nearest, repeated);
+    const Expr outside = select(
+        mode == static_cast<int>(TW_REPLICATE) || mode == static_cast<int>(TW_CONSTANT), nearest, repeated);
     return unsafe_promise_clamped(select(inside(at, size), likely(at), outside), low, high);
 }
 

@@ -89,7 +89,8 @@ Image define(const Image &input, const Args<Convolve> &args, Forks &forks) {
     }
     const bool direct = forks.when(width * height <= most_direct_taps);
     // A float sum of very many terms needs the further bits.
-    Func sums = correlate_directly(shifted, kernel, direct || !type.is_float() ? sum : Float(64), "convolve_sums");
+    Func sums =
+        correlate_directly(shifted, kernel, direct || !type.is_float() ? sum : Float(64), "convolve_sums");
     sums = direct ? sums : correlate_by_fourier(shifted, kernel, sums, "convolve_sums");
     const Expr total = cast(sum, sums(x, y, c));
     return input.with(

@@ -58,7 +58,8 @@ Func correlate_bytes(const Image &image, const Image &kernel, const std::string 
                     });
 }
 
-Func correlate_by_fourier(const Image &image, const Image &kernel, const Func &direct, const std::string &name) {
+Func correlate_by_fourier(const Image &image, const Image &kernel, const Func &direct,
+                          const std::string &name) {
     const bool one_channel = fixed(kernel.channels) == 1;
     const Func samples = image.with(name + "_samples", cast<float>(image(x, y, c))).func;
     const Func weights = kernel.with(name + "_kernel", cast<double>(kernel(x, y, c))).func;

@@ -14,6 +14,7 @@ Func correlate_bytes(const Image &image, const Image &kernel, const std::string 
 
 /// An irregular stage, whose time hardly grows with the kernel. It works in f64, where the sums of integers
 /// come out close enough to round to the exact ones. A target that lacks it takes the `direct` sums.
-Func correlate_by_fourier(const Image &image, const Image &kernel, const Func &direct, const std::string &name);
+Func correlate_by_fourier(const Image &image, const Image &kernel, const Func &direct,
+                          const std::string &name);
 
 } // namespace tilewright

@@ -124,7 +124,8 @@ Image define(const Image &input, const Args<Median> &args, Forks &forks) {
         extend(keyed, {.mode = static_cast<int>(TW_REPLICATE)}, size / 2, size / 2, "median_border");
 
     const auto searched = [&](Type counter) -> Expr {
-        return by_bits(keys, size, counter, type.is_float(), keyed.type().min(), Internal::const_true())(x, y, c)[0];
+        return by_bits(keys, size, counter, type.is_float(), keyed.type().min(),
+                       Internal::const_true())(x, y, c)[0];
     };
 
     Expr key;

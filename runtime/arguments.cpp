@@ -45,7 +45,8 @@ tw_status choose_target(Call &call, const Program &program) {
     }
     if (!built(target)) {
         const int other = __builtin_ctz(program.targets);
-        return call.fail(TW_UNSUPPORTED, "this library has no code for %s; use the target %s, or compile it for %s",
+        return call.fail(TW_UNSUPPORTED,
+                         "this library has no code for %s; use the target %s, or compile it for %s",
                          target_names[wanted], target_names[other <= TW_AVX512 ? TW_CPU : other],
                          wanted <= TW_AVX512 ? "x86" : target_names[wanted]);
     }

@@ -57,8 +57,8 @@ int tw_rt1_median_of_bytes(Call *call, const Buffer *image, int size, const Buff
 
 // CUDA. All work goes on the caller's stream, and none of these waits for it.
 
-/// Gets the call's images to where they are needed, and runs `routine`, which may call the functions below. Its
-/// images are those on the device, and then the same number again for those on the host.
+/// Gets the call's images to where they are needed, and runs `routine`, which may call the functions below.
+/// Its images are those on the device, and then the same number again for those on the host.
 int tw_rt1_cuda_run(Call *call, Routine routine, const double *scalars, Buffer *images);
 
 /// As on the host, with the memory on the device. What is not released is when the call ends.

@@ -58,7 +58,8 @@ private:
     tw_status choose_variant(Request request) {
         const int targets = targets_wanted(call_.context, program_);
         for (variant_ = 0; variant_ < program_.variants; ++variant_) {
-            if ((program_.variant(variant_).targets & targets) == 0 || !takes_formats(program_, variant_, views_)) {
+            if ((program_.variant(variant_).targets & targets) == 0 ||
+                !takes_formats(program_, variant_, views_)) {
                 continue;
             }
             const bool first = specs_.empty();
@@ -120,10 +121,11 @@ private:
                 return call_.fail(TW_BAD_ARGUMENT, "the data of %s is null", name);
             }
             if (view.memory != TW_HOST && call_.target != TW_CUDA) {
-                return call_.fail(TW_UNSUPPORTED,
-                                  "%s is in device memory, but the call does not run there; set the context's "
-                                  "target to TW_CUDA, or copy it to the host",
-                                  name);
+                return call_.fail(
+                    TW_UNSUPPORTED,
+                    "%s is in device memory, but the call does not run there; set the context's "
+                    "target to TW_CUDA, or copy it to the host",
+                    name);
             }
             const Layout &layout = given_[i] = Layout::of(view);
             if (view.batch < 0 || (layout.extent[Layout::batch] != batch_ && (output || view.batch > 1))) {

@@ -121,9 +121,9 @@ void Layout::describe(Buffer &buffer, std::int64_t image) const {
 }
 
 bool Images::is_overwritten(int image) const {
-    return image < inputs && std::any_of(layouts + inputs, layouts + specs.size(), [&](const Layout &output) {
-               return output.overlaps(layouts[image]);
-           });
+    return image < inputs && std::any_of(
+                                 layouts + inputs, layouts + specs.size(),
+                                 [&](const Layout &output) { return output.overlaps(layouts[image]); });
 }
 
 } // namespace tilewright::runtime

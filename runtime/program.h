@@ -47,8 +47,8 @@ struct ImageSpec {
     std::int32_t on_device, on_host;
 };
 
-/// The pipeline compiled by one back end for one set of image formats, and perhaps for some of its parameters'
-/// values. The ImageSpecs of its inputs and outputs follow it.
+/// The pipeline compiled by one back end for one set of image formats, and perhaps for some of its
+/// parameters' values. The ImageSpecs of its inputs and outputs follow it.
 struct Variant {
     std::int32_t targets; ///< Bit t is set if there is code for tw_target t.
 };
@@ -62,10 +62,12 @@ struct Program {
     [[nodiscard]] int images() const { return inputs + outputs; }
     [[nodiscard]] const Variant &variant(int number) const {
         const std::size_t bytes = sizeof(Variant) + (images() * sizeof(ImageSpec));
-        return *reinterpret_cast<const Variant *>(reinterpret_cast<const char *>(this + 1) + (number * bytes));
+        return *reinterpret_cast<const Variant *>(reinterpret_cast<const char *>(this + 1) +
+                                                  (number * bytes));
     }
     [[nodiscard]] std::span<const ImageSpec> image_specs(int number) const {
-        return {reinterpret_cast<const ImageSpec *>(&variant(number) + 1), static_cast<std::size_t>(images())};
+        return {reinterpret_cast<const ImageSpec *>(&variant(number) + 1),
+                static_cast<std::size_t>(images())};
     }
 };
 

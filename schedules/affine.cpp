@@ -15,7 +15,8 @@ Affine divided(const Affine &sum, std::int64_t divisor) {
     Affine rest;
     std::int64_t common = divisor;
     for (const auto &[part, factor] : sum.terms) {
-        (factor % divisor == 0 ? whole : rest).terms[part] = factor % divisor == 0 ? factor / divisor : factor;
+        (factor % divisor == 0 ? whole : rest).terms[part] =
+            factor % divisor == 0 ? factor / divisor : factor;
         common = std::gcd(common, factor);
     }
     if (!rest.terms.empty()) {
@@ -41,8 +42,10 @@ Affine unchecked(const Expr &e) {
         (result = Affine::of(sum->a)).add(Affine::of(sum->b), 1);
     } else if (const auto *difference = e.as<Sub>()) {
         (result = Affine::of(difference->a)).add(Affine::of(difference->b), -1);
-    } else if (const auto *product = e.as<Mul>(); product != nullptr && (is_const(product->a) || is_const(product->b))) {
-        const auto [factor, other] = is_const(product->b) ? std::pair{product->b, product->a} : std::pair{product->a, product->b};
+    } else if (const auto *product = e.as<Mul>();
+               product != nullptr && (is_const(product->a) || is_const(product->b))) {
+        const auto [factor, other] =
+            is_const(product->b) ? std::pair{product->b, product->a} : std::pair{product->a, product->b};
         result.add(Affine::of(other), as_const_int(factor).value_or(0));
     } else if (const std::int64_t divisor = positive_divisor(e.as<Div>()); divisor != 0) {
         result = divided(Affine::of(e.as<Div>()->a), divisor);
@@ -97,8 +100,8 @@ Expr fold_coordinates(const Expr &e) {
         if (const auto *choice = node.as<Select>(); choice != nullptr && is_const(choice->condition)) {
             return is_const_one(choice->condition) ? choice->true_value : choice->false_value;
         }
-        if (node.type().is_handle() || node.type().is_float() || node.as<Variable>() != nullptr || is_const(node) ||
-            Call::as_intrinsic(node, {Call::bundle}) != nullptr || reads(node)) {
+        if (node.type().is_handle() || node.type().is_float() || node.as<Variable>() != nullptr ||
+            is_const(node) || Call::as_intrinsic(node, {Call::bundle}) != nullptr || reads(node)) {
             return node;
         }
         bool is_known = node.as<Call>() == nullptr || node.as<Call>()->is_intrinsic();

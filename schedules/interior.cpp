@@ -111,8 +111,8 @@ private:
         if (!uses(condition, axis_) || uses_more_(condition)) {
             return condition;
         }
-        const Expr goal =
-            simplify(common_subexpression_elimination(fold_coordinates(without_tags(wanted ? condition : !condition))));
+        const Expr goal = simplify(common_subexpression_elimination(
+            fold_coordinates(without_tags(wanted ? condition : !condition))));
         const Interval solved = solve_for_inner_interval(and_condition_over_domain(goal, *reduction_), axis_);
         if (solved.is_empty()) {
             return condition;

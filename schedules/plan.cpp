@@ -94,20 +94,22 @@ private:
         const Stage &head = graph_[draft.group.heads[0]];
         if (stage.kind != Stage::Kind::computed || head.kind == Stage::Kind::irregular ||
             !stage.is_pure_in(1) || !head.is_pure_in(1) ||
- (!habits_.fuses_scans && !(stage.is_pure() && head.is_pure()))) {
+            (!habits_.fuses_scans && !(stage.is_pure() && head.is_pure()))) {
             return false;
         }
         if (const auto choice = placements_.find(stage.name); choice != placements_.end()) {
             return choice->second != Placement::whole;
         }
-        const double share = estimates_.points(whole_.at(stage.name).stored) / (habits_.probe_columns * habits_.probe_rows);
+        const double share =
+            estimates_.points(whole_.at(stage.name).stored) / (habits_.probe_columns * habits_.probe_rows);
         return draft.group.stages.size() < habits_.max_group_stages &&
                std::ranges::all_of(
                    draft.needs,
                    [&](Boxes &needs) {
                        const Region tile = region_of(graph_, stage, estimates_(needs[stage.name]));
                        // A scan along x needs whole rows, and its group is not split into columns.
-                       const int columns = stage.is_pure_in(0) && head.is_pure_in(0) ? 1 : habits_.probe_columns;
+                       const int columns =
+                           stage.is_pure_in(0) && head.is_pure_in(0) ? 1 : habits_.probe_columns;
                        return estimates_.points(tile.stored) <= max_redundancy * columns * share;
                    });
     }

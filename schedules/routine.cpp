@@ -43,8 +43,10 @@ Stmt receive_call(const Graph &graph, const Stmt &body) {
         bindings.emplace_back(
             buffer_name(stage),
             reinterpret(Handle(), load(UInt(64), images, slot(stage, offsetof(Slots, data)))));
-        bindings.emplace_back(stage.name + ".batch", load(Int(64), images, slot(stage, offsetof(Slots, batch))));
-        bindings.emplace_back(stage.name + ".batch_step", load(Int(64), images, slot(stage, offsetof(Slots, batch_stride))));
+        bindings.emplace_back(stage.name + ".batch",
+                              load(Int(64), images, slot(stage, offsetof(Slots, batch))));
+        bindings.emplace_back(stage.name + ".batch_step",
+                              load(Int(64), images, slot(stage, offsetof(Slots, batch_stride))));
         for (int d = 0; d < runtime::max_dimensions; ++d) {
             const auto define = [&](const char *field, std::size_t offset, Type type) {
                 bindings.emplace_back(fmt::format("{}.{}.{}", stage.name, field, d),
@@ -68,7 +70,8 @@ void add_constants(Module &module, const Graph &graph) {
     }
 }
 
-Expr buffer_argument(const Expr &address, const Bounds &box, const Exprs &steps, const Expr &batch, const Expr &batch_step) {
+Expr buffer_argument(const Expr &address, const Bounds &box, const Exprs &steps, const Expr &batch,
+                     const Expr &batch_step) {
     Exprs words(sizeof(Slots) / sizeof(std::int64_t), make_zero(Int(64)));
     const auto set = [&](std::size_t offset, std::size_t d, const Expr &value) {
         words[(offset / sizeof(std::int64_t)) + d] = cast<std::int64_t>(value);

@@ -14,7 +14,8 @@ Halide::Internal::Stmt receive_call(const Graph &graph, const Halide::Internal::
 /// Gives the module the data that receive_call refers to.
 void add_constants(Halide::Module &module, const Graph &graph);
 
-/// A pointer to a runtime::Buffer for an irregular stage. `steps` are in samples. A batch is for devices alone.
+/// A pointer to a runtime::Buffer for an irregular stage. `steps` are in samples. A batch is for devices
+/// alone.
 Expr buffer_argument(const Expr &address, const Bounds &box, const ir::Exprs &steps, const Expr &batch = 1,
                      const Expr &batch_step = 0);
 

@@ -1,12 +1,17 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(tilewright_test_support STATIC support/buffer.cpp support/pipelines.cpp support/random.cpp support/shell.cpp)
+# What needs no compiler.
+add_library(tilewright_test_pixels STATIC support/buffer.cpp support/pixels.cpp support/random.cpp)
+target_compile_options(tilewright_test_pixels PRIVATE -O1)
+target_link_libraries(tilewright_test_pixels PUBLIC tilewright_runtime tilewright_reference GTest::gmock_main PRIVATE fmt::fmt-header-only)
+
+add_library(tilewright_test_support STATIC support/pipelines.cpp support/route_through_compiler.cpp support/shell.cpp)
 tilewright_use_halide(tilewright_test_support)
 target_compile_definitions(tilewright_test_support PUBLIC
     TILEWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TILEWRIGHT_BINARY_DIR="${PROJECT_BINARY_DIR}"
     TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
-target_link_libraries(tilewright_test_support PUBLIC tilewright_compiler tilewright_reference GTest::gmock_main)
+target_link_libraries(tilewright_test_support PUBLIC tilewright_compiler tilewright_test_pixels)
 
 function(tilewright_add_tests target label)
     add_executable(${target} ${ARGN})
@@ -42,4 +47,6 @@ if(NOT TILEWRIGHT_SANITIZE)
 endif()
 if(TILEWRIGHT_NVCC)
     add_subdirectory(gpu)
+else()
+    message(WARNING "There is no nvcc, so the tests of CUDA without a GPU are left out.")
 endif()

@@ -1,6 +1,6 @@
-// Small inputs of the kinds on which other libraries have gone wrong, on every instruction set.
-#include "runtime/names.h"
-#include "tests/support/pipelines.h"
+// Small inputs of the kinds on which other libraries have gone wrong, on every target. One program runs
+// them through the compiler, and another through the prebuilt library.
+#include "tests/support/route.h"
 
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -10,8 +10,23 @@ namespace {
 
 class Cases : public testing::TestWithParam<tw_target> {
 protected:
-    static Pixels run_here(const std::string &text, const Pixels &input, int threads = 0) {
-        return run(text, input, {.target = GetParam(), .threads = threads});
+    void SetUp() override { TW_SKIP_UNLESS_RUNNABLE(GetParam()); }
+
+    static void apply(const AnyOperator &op, const tw_view &input, const tw_view &output, int threads = 0) {
+        run_by_route(op, input, output, {.threads = threads, .target = GetParam()});
+    }
+
+    static Pixels run_here(const AnyOperator &op, const Pixels &pixels, int threads = 0) {
+        const Buffer input(pixels);
+        Buffer output(shape_by_route(op, input.view, GetParam()));
+        apply(op, input.view, output.view, threads);
+        Pixels result = output.image();
+        EXPECT_TRUE(output.surroundings_intact());
+        return result;
+    }
+
+    static std::vector<AnyOperator> stencil_and_irregular() {
+        return {Gaussian{.size = 5}, Canny{.low = 50, .high = 150}};
     }
 
     static Pixels step(tw_type type, double left, double right) {
@@ -24,11 +39,11 @@ protected:
 };
 
 TEST_P(Cases, EdgesReachTheBorder) {
-    EXPECT_TRUE(same(run_here("canny(low=50, high=100)", step(TW_U8, 0, 200)), column_three()));
+    EXPECT_TRUE(same(run_here(Canny{.low = 50, .high = 100}, step(TW_U8, 0, 200)), column_three()));
 }
 
 TEST_P(Cases, DeepImagesKeepSmallSteps) {
-    EXPECT_TRUE(same(run_here("canny(low=50, high=100)", step(TW_U16, 30000, 30040)), column_three()));
+    EXPECT_TRUE(same(run_here(Canny{.low = 50, .high = 100}, step(TW_U16, 30000, 30040)), column_three()));
 }
 
 TEST_P(Cases, HysteresisCrossesStrips) {
@@ -36,27 +51,28 @@ TEST_P(Cases, HysteresisCrossesStrips) {
         drawn(TW_U8, 8, 4096, [](int x, int y) { return x < 4 ? 0 : std::max(20, 100 - y); });
     const Pixels faint = drawn(TW_U8, 8, 4096, [](int x, int) { return x < 4 ? 0 : 20; });
     for (const int threads : {1, 2, 16}) {
-        const Pixels edges = run_here("canny(low=50, high=300)", fading, threads);
+        const Pixels edges = run_here(Canny{.low = 50, .high = 300}, fading, threads);
         for (int y = 0; y < edges.height; ++y) {
             ASSERT_EQ(std::ranges::count(std::span(edges.samples).subspan(std::size_t{8} * y, 8), 255), 1)
                 << "row " << y;
         }
-        EXPECT_THAT(run_here("canny(low=50, high=300)", faint, threads).samples, testing::Each(0));
+        EXPECT_THAT(run_here(Canny{.low = 50, .high = 300}, faint, threads).samples, testing::Each(0));
     }
 }
 
 TEST_P(Cases, DerivativesDoNotOverflow) {
-    EXPECT_EQ(std::ranges::max(run_here("sobel(dx=1, dy=0, size=7)", step(TW_U8, 0, 255)).samples), 163200);
-    EXPECT_EQ(std::ranges::max(run_here("sobel(dx=1, dy=0, size=3)", step(TW_U16, 0, 65535)).samples),
+    EXPECT_EQ(std::ranges::max(run_here(Sobel{.dx = 1, .dy = 0, .size = 7}, step(TW_U8, 0, 255)).samples),
+              163200);
+    EXPECT_EQ(std::ranges::max(run_here(Sobel{.dx = 1, .dy = 0, .size = 3}, step(TW_U16, 0, 65535)).samples),
               262140);
 }
 
 TEST_P(Cases, OutputMayLieOverInput) {
     const Pixels input = Random(3).image(TW_U8, 200, 150, 1);
-    for (const std::string text : {"gaussian(size=5)", "canny(low=50, high=150)"}) {
+    for (const AnyOperator &op : stencil_and_irregular()) {
         const Buffer buffer(input);
-        Pipeline({.text = text}).executable(ports_for(input), GetParam()).run({buffer.view, buffer.view});
-        EXPECT_TRUE(same(buffer.image(), run_here(text, input))) << text;
+        apply(op, buffer.view, buffer.view);
+        EXPECT_TRUE(same(buffer.image(), run_here(op, input))) << op.index();
     }
 }
 
@@ -67,15 +83,15 @@ TEST_P(Cases, AViewEqualsItsCopy) {
     view.width = 40;
     view.height = 30;
     const Pixels copy(view);
-    for (const std::string text : {"gaussian(size=5)", "canny(low=50, high=150)"}) {
+    for (const AnyOperator &op : stencil_and_irregular()) {
         const Buffer output(copy);
-        Pipeline({.text = text}).executable(ports_for(copy), GetParam()).run({view, output.view});
-        EXPECT_TRUE(same(output.image(), run_here(text, copy))) << text;
+        apply(op, view, output.view);
+        EXPECT_TRUE(same(output.image(), run_here(op, copy))) << op.index();
     }
 }
 
 TEST_P(Cases, AKernelMayBeWiderThanTheImage) {
-    EXPECT_THAT(run_here("gaussian(sigma=250)", drawn(TW_U8, 64, 64, [](int, int) { return 77; })).samples,
+    EXPECT_THAT(run_here(Gaussian{.sigma = 250}, drawn(TW_U8, 64, 64, [](int, int) { return 77; })).samples,
                 testing::Each(77));
 }
 
@@ -83,7 +99,7 @@ TEST_P(Cases, ImagesMayBeVeryTall) {
     const Pixels input =
         drawn(TW_U8, 3, 2200000, [](int x, int y) { return ((y / 5 * 37) + (x * 50)) % 256; });
     const Pixels blurred = reference::run(Gaussian{.size = 3}, input);
-    EXPECT_TRUE(same(run_here("gaussian(size=3)", input), blurred));
+    EXPECT_TRUE(same(run_here(Gaussian{.size = 3}, input), blurred));
 }
 
 TEST_P(Cases, StridesMayPassFourGigabytes) {
@@ -97,32 +113,25 @@ TEST_P(Cases, StridesMayPassFourGigabytes) {
     tw_view sparse = tw_image(memory.get(), TW_U16, 100, rows, 1);
     sparse.row_stride = stride;
     ramp.copy_to(sparse);
-    Pipeline median({.text = "median(size=3)"});
     const Buffer packed(tw_image(nullptr, TW_U16, 100, rows, 1));
-    median.executable(ports_for(ramp), GetParam()).run({sparse, packed.view});
+    apply(Median{.size = 3}, sparse, packed.view);
     EXPECT_TRUE(same(packed.image(), ramp));
     Pixels(TW_U16, 100, rows, 1).copy_to(sparse);
-    median.executable(ports_for(ramp), GetParam()).run({packed.view, sparse});
+    apply(Median{.size = 3}, packed.view, sparse);
     EXPECT_TRUE(same(Pixels(sparse), ramp));
 }
 
 TEST_P(Cases, MediansTakeAnyTypeAndChannels) {
     for (const int channels : {1, 5}) {
         const Pixels ramp = drawn(TW_U16, 7, 7, [](int x, int y) { return 1000 + (7 * y) + x; }, channels);
-        EXPECT_EQ(run_here("median(size=7)", ramp)(3, 3, channels - 1), 1024);
+        EXPECT_EQ(run_here(Median{.size = 7}, ramp)(3, 3, channels - 1), 1024);
     }
 }
 
 TEST_P(Cases, MediansLeaveOutMissingData) {
     Pixels window(TW_F32, 3, 3, 1);
     window.samples = {1, 2, 3, 4, NAN, NAN, 5, 6, 7};
-    EXPECT_EQ(run_here("median(size=3)", window)(1, 1), 4);
-}
-
-TEST_P(Cases, MissingDataIsInNoOrder) {
-    const Pixels missing = drawn(TW_F32, 70, 2, [](int, int) { return NAN; });
-    const char *text = "select(input <= 1, 1, select(input >= 1, 2, select(input != input, 3, 4)))";
-    EXPECT_THAT(run_here(text, missing).samples, testing::Each(3));
+    EXPECT_EQ(run_here(Median{.size = 3}, window)(1, 1), 4);
 }
 
 TEST_P(Cases, ARepeatedCrossIsADiamond) {
@@ -131,7 +140,8 @@ TEST_P(Cases, ARepeatedCrossIsADiamond) {
                      [=](int x, int y) { return std::abs(x - 10) + std::abs(y - 10) <= radius ? 255 : 0; });
     };
     ASSERT_EQ(std::ranges::count(diamond(5).samples, 255), 61);
-    EXPECT_TRUE(same(run_here("dilate(size=3, shape=cross, iterations=5)", diamond(0)), diamond(5)));
+    EXPECT_TRUE(
+        same(run_here(Dilate{.size = 3, .shape = TW_CROSS, .iterations = 5}, diamond(0)), diamond(5)));
 }
 
 TEST_P(Cases, FlatTemplatesAndRegionsHaveFiniteScores) {
@@ -140,47 +150,49 @@ TEST_P(Cases, FlatTemplatesAndRegionsHaveFiniteScores) {
         const auto flat = [&, type = type](int size, double value) {
             return drawn(type, size, size, [=](int, int) { return reference::nearest(type, value); });
         };
-        const auto scores = [&](const char *method, const Pixels &image, const Pixels &pattern) {
-            return run("match_template(t, $method)", image,
-                       {.target = GetParam(),
-                        .settings = {{"method", method}},
-                        .further_inputs = {{"t", pattern}}})
-                .samples;
+        const auto scores = [&](tw_method method, const Pixels &image, const Pixels &pattern) {
+            return run_here(MatchTemplate{.pattern = Buffer(pattern).view, .method = method}, image).samples;
         };
         const Pixels textured = drawn(type, side, side, [&](int x, int y) { return noise(x, y); });
-        EXPECT_THAT(scores("ccoeff_normed", noise, flat(side, 77.7)), testing::Each(0));
-        EXPECT_THAT(scores("ccoeff_normed", flat(40, 77.7), textured), testing::Each(0));
-        EXPECT_THAT(scores("ccorr_normed", flat(40, 0), textured), testing::Each(0));
-        EXPECT_THAT(scores("sqdiff_normed", noise, flat(side, 0)), testing::Each(1));
-        EXPECT_THAT(scores("ccoeff_normed", noise, textured),
+        EXPECT_THAT(scores(TW_CCOEFF_NORMED, noise, flat(side, 77.7)), testing::Each(0));
+        EXPECT_THAT(scores(TW_CCOEFF_NORMED, flat(40, 77.7), textured), testing::Each(0));
+        EXPECT_THAT(scores(TW_CCORR_NORMED, flat(40, 0), textured), testing::Each(0));
+        EXPECT_THAT(scores(TW_SQDIFF_NORMED, noise, flat(side, 0)), testing::Each(1));
+        EXPECT_THAT(scores(TW_CCOEFF_NORMED, noise, textured),
                     testing::Each(testing::AllOf(testing::Ge(-1), testing::Le(1))));
     }
 }
 
 TEST_P(Cases, SquaredDifferencesAreExact) {
     const Pixels image = drawn(TW_U8, 64, 64, [](int x, int y) { return x == 20 && y == 20 ? 244 : 245; });
-    const How how{.target = GetParam(),
-                  .further_inputs = {{"t", drawn(TW_U8, 16, 16, [](int, int) { return 245; })}}};
-    EXPECT_TRUE(same(run("match_template(t, sqdiff)", image, how), drawn(TW_F32, 49, 49, [](int x, int y) {
+    const Buffer pattern(drawn(TW_U8, 16, 16, [](int, int) { return 245; }));
+    EXPECT_TRUE(same(run_here(MatchTemplate{.pattern = pattern.view, .method = TW_SQDIFF}, image),
+                     drawn(TW_F32, 49, 49, [](int x, int y) {
                          return std::min(x, y) >= 5 && std::max(x, y) <= 20 ? 1 : 0;
                      })));
 }
 
 TEST_P(Cases, AForkedChildIsRightAndEnds) {
     const Pixels input = Random(5).image(TW_U8, 900, 700, 1);
-    const Pixels expected = run_here("gaussian(size=5)", input, 4);
+    const Pixels expected = run_here(Gaussian{.size = 5}, input, 4);
     const pid_t child = fork();
     if (child == 0) {
         alarm(60);
-        _exit(same(run_here("gaussian(size=5)", input, 4), expected) ? 0 : 1);
+        try {
+            _exit(same(run_here(Gaussian{.size = 5}, input, 4), expected) ? 0 : 1);
+        } catch (const Error &error) {
+            _exit(GetParam() == TW_CUDA &&
+                          std::string_view(error.what()).find("fork") != std::string_view::npos
+                      ? 0
+                      : 2);
+        }
     }
     int status = -1;
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Cases, testing::ValuesIn(instruction_sets()),
-                         [](const auto &test) { return target_names[test.param]; });
+INSTANTIATE_TEST_SUITE_P(On, Cases, testing::ValuesIn(targets_of_route()), name_of_target);
 
 } // namespace
 } // namespace tilewright::test

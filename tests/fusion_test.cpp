@@ -3,6 +3,7 @@
 #include "compiler/text/variants.h"
 #include "tests/support/draws.h"
 #include "tests/support/pipelines.h"
+#include "tests/support/route.h"
 #include "tests/support/schedules.h"
 
 namespace tilewright::test {
@@ -121,6 +122,25 @@ TEST_P(Fusion, AnyKnobsGiveTheSamePixels) {
     }
 }
 
+using CudaFusion = Fusion;
+
+TEST_P(CudaFusion, AnyKnobsAndTilesGiveTheProcessorsPixels) {
+    TW_SKIP_UNLESS_RUNNABLE(TW_CUDA);
+    const std::string text = fmt::to_string(fmt::join(random_chain(random_, type_, false), " | "));
+    SCOPED_TRACE(text);
+    const auto variants = text::variants_for(text::parse({.text = text}), ports_for(random_input()));
+    const Schedule schedule = GetParam() % 2 == 0 ? Schedule{} : random_gpu_schedule(random_, variants[0]);
+    const Executable executable(compile_executable(variants, TW_CUDA, schedule), TW_CUDA);
+    for (const auto &[width, height] : {std::pair{1, 1}, {1, 37}, {37, 1}, {7, 5}, {1007, 377}}) {
+        const Pixels input = random_.image(type_, width, height, channels_);
+        const std::vector<Pixels> whole = run_all(executable, {input}, 1, {}, {.arrange = &random_});
+        // Floats too are the same, unless the processor takes a Fourier transform.
+        ASSERT_TRUE(same(whole[0], run(text, input)));
+        check_tile(random_, executable, input, whole);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seed, CudaFusion, testing::Range(0U, 6U));
 INSTANTIATE_TEST_SUITE_P(Seed, Fusion, testing::Range(0U, 20U));
 
 TEST(Windows, AreNoLargerThanTheStencilsReach) {
@@ -149,31 +169,49 @@ TEST(Windows, ServeTemplateMatchingByEitherMethod) {
     }
 }
 
-TEST(SeveralOutputs, ShareOneGroupAndTakeAnyRectangles) {
+using SeveralOutputs = testing::TestWithParam<tw_target>;
+
+TEST_P(SeveralOutputs, ShareOneGroupAndTakeAnyRectangles) {
+    TW_SKIP_UNLESS_RUNNABLE(GetParam());
     Random random(6);
     const Pixels input = random.image(TW_U8, 230, 140, 3);
     Pipeline pipeline(
         {.text = "soft = gaussian(size=5)\nslope = soft | gray | sobel(dx=1)\nsoft | gaussian(size=3)"});
     Ports ports = ports_for(input);
     ports.outputs = {"soft", "slope"};
-    const Executable &executable = pipeline.executable(ports, TW_CPU);
+    const Executable &executable = pipeline.executable(ports, GetParam());
     const std::vector<Pixels> whole = run_all(executable, {input}, 3);
     EXPECT_TRUE(same(whole[1], run("gaussian(size=5)", input)));
     EXPECT_TRUE(same(whole[2], run("gray | sobel(dx=1)", whole[1])));
     EXPECT_TRUE(same(whole[0], run("gaussian(size=3)", whole[1])));
-    EXPECT_THAT(pipeline.explain(ports, TW_CPU, 64, 64), testing::Not(testing::HasSubstr("2. fused group")));
+    EXPECT_THAT(pipeline.explain(ports, GetParam(), 64, 64),
+                testing::Not(testing::HasSubstr("2. fused group")));
     for (int tile = 0; tile < 40 && !HasFailure(); ++tile) {
         check_tile(random, executable, input, whole);
     }
 }
 
-TEST(Plans, MayHaveAnIrregularStageInTheMiddle) {
-    const Pixels input = Random(7).image(TW_U8, 150, 90, 1);
-    const Pixels edges = reference::run(Canny{.low = 50, .high = 150}, input);
-    EXPECT_TRUE(same(run("canny(50, 150) | sobel(dx=1)", input), reference::run(Sobel{.dx = 1}, edges)));
+using Plans = testing::TestWithParam<tw_target>;
+
+TEST_P(Plans, KeepMissingDataOutOfEveryOrder) {
+    TW_SKIP_UNLESS_RUNNABLE(GetParam());
+    const Pixels missing = drawn(TW_F32, 70, 9, [](int, int) { return NAN; });
+    const char *text = "select(input <= 1, 1, select(input >= 1, 2, select(input != input, 3, 4)))";
+    EXPECT_THAT(run(text, missing, {.target = GetParam()}).samples, testing::Each(3));
 }
 
-TEST(Plans, HaveTheSameStageNamesEveryTime) {
+TEST_P(Plans, MayHaveAnIrregularStageInTheMiddle) {
+    TW_SKIP_UNLESS_RUNNABLE(GetParam());
+    const Pixels input = Random(7).image(TW_U8, 150, 90, 1);
+    const Pixels edges = reference::run(Canny{.low = 50, .high = 150}, input);
+    EXPECT_TRUE(same(run("canny(50, 150) | sobel(dx=1)", input, {.target = GetParam()}),
+                     reference::run(Sobel{.dx = 1}, edges)));
+}
+
+INSTANTIATE_TEST_SUITE_P(On, SeveralOutputs, testing::Values(TW_CPU, TW_CUDA), name_of_target);
+INSTANTIATE_TEST_SUITE_P(On, Plans, testing::ValuesIn(targets_of_route()), name_of_target);
+
+TEST(Stages, HaveTheSameNamesEveryTime) {
     const Pipeline pipeline({.text = "gaussian(size=5) | gaussian(size=3) | canny(50, 150)"});
     const Ports ports{{{main_input, {TW_U8, 1}}}, {}};
     const std::string first = pipeline.explain(ports, TW_AVX2, 640, 480);

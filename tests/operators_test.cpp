@@ -9,10 +9,8 @@ namespace {
 template <typename Op>
 class Operators : public testing::Test {
 protected:
-    void check(const Op &op, Format format, bool open) {
-        How how{.target = random_.pick(instruction_sets()),
-                .open_channels = random_.chance(0.3),
-                .arrange = &random_};
+    void check(const Op &op, Format format, bool open, const std::vector<tw_target> &targets) {
+        How how{.target = random_.pick(targets), .open_channels = random_.chance(0.3), .arrange = &random_};
         const std::string text = text_of(op, open ? &how : nullptr);
         for (int i = 0; i < 5; ++i) {
             const Pixels input = drawn_input(random_, op, format, i == 0);
@@ -24,13 +22,13 @@ protected:
         }
     }
 
-    void check_random(int rounds, bool open) {
+    void check_random(int rounds, bool open, const std::vector<tw_target> &targets = instruction_sets()) {
         for (int i = 0; i < rounds && !HasFailure(); ++i) {
             Format format{random_.pick({TW_U8, TW_U8, TW_U16, TW_I16, TW_F32}),
                           random_.pick({1, 1, 2, 3, 4, 5})};
             // A template in the text has one channel.
             format.channels = std::is_same_v<Op, MatchTemplate> && !open ? 1 : format.channels;
-            check(drawn_op<Op>(random_, format), format, open);
+            check(drawn_op<Op>(random_, format), format, open, targets);
         }
     }
 
@@ -46,6 +44,11 @@ TYPED_TEST(Operators, EqualTheReference) {
 
 TYPED_TEST(Operators, EqualTheReferenceWithEveryParameterOpen) {
     this->check_random(3, true);
+}
+
+TYPED_TEST(Operators, EqualTheReferenceOnCuda) {
+    TW_SKIP_UNLESS_RUNNABLE(TW_CUDA);
+    this->check_random(2, false, {TW_CUDA});
 }
 
 TEST(Canny, TakesThresholdsBeyondAnyInteger) {

@@ -127,7 +127,7 @@ protected:
     }
 
     void check(const Schedule &schedule, tw_target target) {
-        const Executable executable(compile_executable({algorithm_}, target, schedule));
+        const Executable executable(compile_executable({algorithm_}, target, schedule), target);
         for (const auto &[width, height] :
              {std::pair{1, 1}, {2, 9}, {random_.side(90), random_.side(90)}, {263, 131}}) {
             const Pixels input = random_.image(TW_U8, width, height, 3);
@@ -165,6 +165,12 @@ TEST_P(Scheduler, EqualsHalideUnderAnyKnobs) {
     }
 }
 
+TEST_P(Scheduler, EqualsHalideOnCuda) {
+    TW_SKIP_UNLESS_RUNNABLE(TW_CUDA);
+    check({}, TW_CUDA);
+    check(random_gpu_schedule(random_, algorithm_), TW_CUDA);
+}
+
 INSTANTIATE_TEST_SUITE_P(Funcs, Scheduler,
                          testing::Values(Case{"Pyramid", pyramid}, Case{"SummedArea", summed_area},
                                          Case{"RecursiveRows", recursive_rows}, Case{"Equalised", equalised},
@@ -180,6 +186,20 @@ TEST(Regions, AskForAClampOnAnUnboundedCoordinate) {
                               .outputs = {{"output", {pure(input(input(x, y), y)), {}, {}, 1}}}};
     EXPECT_THAT([&] { compile_executable({algorithm}, TW_CPU, {}); },
                 fails_with<UsageError>("no bounds", "clamp"));
+}
+
+TEST(Kernels, RefuseWhatAGpuCannotCall) {
+    const ImageParam input(Int(32), 2, "input");
+    const auto compile = [&](const Expr &value) {
+        compile_executable({{.inputs = {{input.parameter(), 1}},
+                             .scalars = {},
+                             .outputs = {{"output", {pure(value), {}, {}, 1}}}}},
+                           TW_CUDA, {});
+    };
+    EXPECT_THAT(
+        [&] { compile(Internal::Call::make(Int(32), "toupper", {input(x, y)}, Internal::Call::PureExtern)); },
+        fails_with<UsageError>("calls toupper", "target cpu"));
+    EXPECT_THAT([&] { compile(require(input(x, y) > 0, input(x, y))); }, fails_with<UsageError>("`require`"));
 }
 
 } // namespace

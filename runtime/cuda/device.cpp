@@ -38,13 +38,15 @@ tw_status Device::start(Call &call, const Driver &driver) {
     TW_TRY(step(driver.device_attribute(&major, capability_major, device)));
     TW_TRY(step(driver.device_attribute(&minor, capability_minor, device)));
     if ((10 * major) + minor < least_capability) {
-        return call.fail(TW_UNSUPPORTED,
-                         "CUDA device %d has compute capability %d.%d, and the least is %d.%d; use the target cpu",
-                         ordinal, major, minor, least_capability / 10, least_capability % 10);
+        return call.fail(
+            TW_UNSUPPORTED,
+            "CUDA device %d has compute capability %d.%d, and the least is %d.%d; use the target cpu",
+            ordinal, major, minor, least_capability / 10, least_capability % 10);
     }
     TW_TRY(step(driver.retain_context(&context, device)));
 
-    // The pool keeps up to a quarter of the device between calls, and never makes one stream wait for another.
+    // The pool keeps up to a quarter of the device between calls, and never makes one stream wait for
+    // another.
     const PoolProperties properties{.ordinal = ordinal};
     std::size_t kept = 0;
     int never = 0;

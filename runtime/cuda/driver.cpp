@@ -13,12 +13,14 @@ Result started = success;
 void load() {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (library == nullptr) {
-        refusal = "there is no CUDA driver here: libcuda.so.1 does not load; install one, or use the target cpu";
+        refusal =
+            "there is no CUDA driver here: libcuda.so.1 does not load; install one, or use the target cpu";
         return;
     }
     const auto find = [&]<typename Function>(Function &function, const char *symbol) {
         function = reinterpret_cast<Function>(dlsym(library, symbol));
-        refusal = function != nullptr ? refusal : "the CUDA driver is too old; install one for CUDA 11.2 or later";
+        refusal =
+            function != nullptr ? refusal : "the CUDA driver is too old; install one for CUDA 11.2 or later";
     };
 #define TW_FIND(name, symbol, parameters) find(driver.name, #symbol);
     TW_CUDA_FUNCTIONS(TW_FIND)
@@ -32,8 +34,9 @@ void load() {
         return;
     }
     pthread_atfork(nullptr, nullptr, [] {
-        refusal = "CUDA does not work in the fork of a process that has used it; start the child with exec, or "
-                  "use the target cpu";
+        refusal =
+            "CUDA does not work in the fork of a process that has used it; start the child with exec, or "
+            "use the target cpu";
     });
 }
 
@@ -56,7 +59,8 @@ tw_status check(Call &call, Result result, const char *doing) {
     const char *reason = nullptr;
     driver.error_string(result, &reason);
     return call.fail(result == out_of_memory ? TW_OUT_OF_MEMORY : TW_DEVICE_ERROR,
-                     "CUDA could not %s: %s (error %d)", doing, reason != nullptr ? reason : "unknown", result);
+                     "CUDA could not %s: %s (error %d)", doing, reason != nullptr ? reason : "unknown",
+                     result);
 }
 
 } // namespace tilewright::runtime::cuda

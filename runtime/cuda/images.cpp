@@ -11,17 +11,20 @@ constexpr std::int64_t row_alignment = 16;
 
 class Transfers {
 public:
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing the unused images would slow small calls.
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing the unused images would slow small
+    // calls.
     Transfers(Call &call, const Buffer *buffers)
-        : call_(call), queue_(*call.queue), images_(*call.images), count_(static_cast<int>(images_.specs.size())) {
+        : call_(call), queue_(*call.queue), images_(*call.images),
+          count_(static_cast<int>(images_.specs.size())) {
         std::copy_n(buffers, count_, buffers_.begin());
         std::copy_n(buffers, count_, buffers_.begin() + count_);
     }
 
     tw_status run(Routine routine, const double *scalars) {
         for (int i = 0; i < count_; ++i) {
-            TW_TRY(is_given_on_device(i) ? queue_.check_pointer(images_.layouts[i].data, images_.specs[i].name.data())
-                                         : TW_OK);
+            TW_TRY(is_given_on_device(i)
+                       ? queue_.check_pointer(images_.layouts[i].data, images_.specs[i].name.data())
+                       : TW_OK);
         }
         // A batch is one launch, unless each of its images has tables of its own.
         const std::int64_t batch = images_.layouts[images_.inputs].extent[Layout::batch];

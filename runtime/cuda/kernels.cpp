@@ -27,7 +27,8 @@ tw_status launch(Call &call, int kernel, const char *purpose, std::array<std::in
                  Arguments... arguments) {
     if (tw_cuda_kernels[0] == '\0') {
         return call.fail(TW_UNSUPPORTED,
-                         "%s on CUDA needs a Tilewright that was built with nvcc, and this one was not", purpose);
+                         "%s on CUDA needs a Tilewright that was built with nvcc, and this one was not",
+                         purpose);
     }
     const std::array words{word_of(size[0]), word_of(size[1]), word_of(arguments)...};
     const Launch grid{.module = nullptr,
@@ -43,9 +44,9 @@ tw_status launch(Call &call, int kernel, const char *purpose, std::array<std::in
 
 tw_status copy_samples(Call &call, const Layout &from, const Layout &to) {
     const auto [width, height, channels, batch] = from.extent;
-    return launch(call, 0, "an image in place, or in this layout,", {width, height, batch}, channels, from.sample,
-                  from.data, from.stride[0], from.stride[1], from.stride[2], from.stride[3], to.data, to.stride[0],
-                  to.stride[1], to.stride[2], to.stride[3]);
+    return launch(call, 0, "an image in place, or in this layout,", {width, height, batch}, channels,
+                  from.sample, from.data, from.stride[0], from.stride[1], from.stride[2], from.stride[3],
+                  to.data, to.stride[0], to.stride[1], to.stride[2], to.stride[3]);
 }
 
 } // namespace cuda
@@ -55,17 +56,19 @@ int tw_rt1_cuda_hysteresis(Call *call, const Buffer *strong, const Buffer *weak,
     const std::array size{weak->extent[0], weak->extent[1], weak->batch};
     const std::int64_t nodes = (size[0] * size[1] * nodes_per_word) + 1;
     if (nodes > UINT32_MAX) {
-        return call->fail(TW_BAD_ARGUMENT,
-                          "canny on CUDA takes under 2^33 pixels an image, with rows counted in whole 64s; use "
-                          "the target cpu");
+        return call->fail(
+            TW_BAD_ARGUMENT,
+            "canny on CUDA takes under 2^33 pixels an image, with rows counted in whole 64s; use "
+            "the target cpu");
     }
     char *parents = call->queue->allocate(nodes * size[2] * std::int64_t{sizeof(std::uint32_t)});
     if (parents == nullptr) {
         return TW_OUT_OF_MEMORY;
     }
     const auto pass = [&](int kernel, const Buffer &other, std::int64_t per_word) {
-        return cuda::launch(*call, kernel, "canny", size, parents, weak->data, weak->stride[1], weak->batch_stride,
-                            other.data, other.stride[1] / per_word, other.batch_stride / per_word);
+        return cuda::launch(*call, kernel, "canny", size, parents, weak->data, weak->stride[1],
+                            weak->batch_stride, other.data, other.stride[1] / per_word,
+                            other.batch_stride / per_word);
     };
     TW_TRY(pass(1, *strong, 1));
     TW_TRY(pass(2, *strong, 1));

@@ -81,7 +81,8 @@ private:
 
 /// `other` is the strong plane, or the edges.
 #define TW_HYSTERESIS_PASS(name)                                                                             \
-    __device__ __forceinline__ void name##_of(const Forest &, const Word *, Word *, const Place &, Index, Index);            \
+    __device__ __forceinline__ void name##_of(const Forest &, const Word *, Word *, const Place &, Index,    \
+                                              Index);                                                        \
     extern "C" __global__ void name(int, int first_image, Index width, Index height, Node *parents,          \
                                     const Word *weak, Index weak_row, Index weak_image, Word *other,         \
                                     Index other_row, Index other_image) {                                    \
@@ -96,7 +97,8 @@ TW_HYSTERESIS_PASS(plant_runs)
 TW_HYSTERESIS_PASS(join_runs)
 TW_HYSTERESIS_PASS(keep_strong_runs)
 
-__device__ void plant_runs_of(const Forest &forest, const Word *weak, Word *strong, const Place &, Index, Index) {
+__device__ void plant_runs_of(const Forest &forest, const Word *weak, Word *strong, const Place &, Index,
+                              Index) {
     for (Word rest = *weak; rest != 0; rest ^= first_run(rest)) {
         forest.plant(first_run(rest), (first_run(rest) & *strong) != 0);
     }
@@ -115,7 +117,8 @@ __device__ void join_runs_of(const Forest &forest, const Word *weak, Word *, con
     // Across the ends of the word: to the left, and to both corners above.
     const auto join_ends = [&](Word own_bit, int dx, int dy, Word other_bit) {
         if (const Word other = (own & own_bit) != 0 ? beside(dx, dy) : 0; (other & other_bit) != 0) {
-            forest.join(forest.node(run_at(own, own_bit)), forest.node(run_at(other, other_bit), (dy * width) + dx));
+            forest.join(forest.node(run_at(own, own_bit)),
+                        forest.node(run_at(other, other_bit), (dy * width) + dx));
         }
     };
     join_ends(1, -1, 0, last_bit);
@@ -144,9 +147,9 @@ __device__ void keep_strong_runs_of(const Forest &forest, const Word *weak, Word
 
 /// Byte by byte, since a view need not be aligned even to its samples.
 extern "C" __global__ void copy_samples(int, int first_image, Index width, Index height, Index channels,
-                                        Index sample, const char *from, Index from_x, Index from_y, Index from_c,
-                                        Index from_image, char *to, Index to_x, Index to_y, Index to_c,
-                                        Index to_image) {
+                                        Index sample, const char *from, Index from_x, Index from_y,
+                                        Index from_c, Index from_image, char *to, Index to_x, Index to_y,
+                                        Index to_c, Index to_image) {
     const Place at = place_of(first_image, width, height);
     from += (at.x * from_x) + (at.y * from_y) + (at.image * from_image);
     to += (at.x * to_x) + (at.y * to_y) + (at.image * to_image);

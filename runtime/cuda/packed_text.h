@@ -21,6 +21,10 @@ inline constexpr unsigned restart = 0xFF;
 
 /// The block follows this.
 struct PackedText {
+    /// By which tools find the modules in a library.
+    static constexpr std::array<char, 8> mark{'T', 'W', '.', 'P', 'T', 'X', '.', '1'};
+
+    std::array<char, 8> start = mark;
     std::uint64_t digest;
     std::uint32_t block_bytes;
     std::uint32_t relative_bytes; ///< After LZ4's decoding.

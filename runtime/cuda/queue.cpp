@@ -45,11 +45,12 @@ char *Queue::allocate(std::int64_t bytes) {
     if (allocation == nullptr) {
         return nullptr;
     }
-    const Result result = driver_->allocate(&allocation->memory, std::max<std::int64_t>(bytes, 1), device_->pool,
-                                            call_.context.stream);
+    const Result result = driver_->allocate(&allocation->memory, std::max<std::int64_t>(bytes, 1),
+                                            device_->pool, call_.context.stream);
     if (result == out_of_memory) {
         call_.fail(TW_OUT_OF_MEMORY,
-                   "could not get %" PRId64 " bytes on the device; compute smaller rectangles or batches", bytes);
+                   "could not get %" PRId64 " bytes on the device; compute smaller rectangles or batches",
+                   bytes);
     }
     if (check(call_, result, "allocate on the stream") != TW_OK) {
         return nullptr;
@@ -71,7 +72,8 @@ tw_status Queue::check_pointer(const void *data, const char *name) {
     int ordinal = -1;
     if (driver_->pointer_attribute(&ordinal, pointer_ordinal, data) != success || ordinal < 0) {
         return call_.fail(TW_BAD_ARGUMENT,
-                          "the memory of %s is TW_DEVICE, but CUDA does not know its data; say TW_HOST", name);
+                          "the memory of %s is TW_DEVICE, but CUDA does not know its data; say TW_HOST",
+                          name);
     }
     if (ordinal != call_.context.device) {
         return call_.fail(TW_BAD_ARGUMENT, "%s is on CUDA device %d, but the context's device is %d", name,
@@ -129,14 +131,16 @@ tw_status Queue::constant(std::uint64_t digest, const void *data, std::int64_t b
     });
 }
 
-tw_status Queue::launch(const Launch &launch, const char *name, const std::uint64_t *arguments, const char *plain_text) {
+tw_status Queue::launch(const Launch &launch, const char *name, const std::uint64_t *arguments,
+                        const char *plain_text) {
     Handle module = nullptr;
     Handle kernel = nullptr;
     const auto *packed = static_cast<const PackedText *>(launch.module);
     const std::uint64_t digest = packed != nullptr ? packed->digest : 0;
     TW_TRY(device_->remember(call_, digest, module_part, module, [&](Handle &made) {
         if (packed != nullptr) {
-            char *text = call_.allocate<char>(static_cast<std::int64_t>(packed->text_bytes + packed->relative_bytes));
+            char *text =
+                call_.allocate<char>(static_cast<std::int64_t>(packed->text_bytes + packed->relative_bytes));
             if (text == nullptr) {
                 return TW_OUT_OF_MEMORY;
             }
@@ -150,7 +154,8 @@ tw_status Queue::launch(const Launch &launch, const char *name, const std::uint6
     }));
     const auto [columns, rows, layers] = launch.blocks;
     if (columns > INT32_MAX || layers > INT32_MAX) {
-        return call_.fail(TW_BAD_ARGUMENT, "a stage is too large for one launch; compute smaller rectangles or batches");
+        return call_.fail(TW_BAD_ARGUMENT,
+                          "a stage is too large for one launch; compute smaller rectangles or batches");
     }
     int y = 0;
     int z = 0;

@@ -34,7 +34,8 @@ public:
     tw_status constant(std::uint64_t digest, const void *data, std::int64_t bytes, void *&copy);
 
     /// Runs the kernel `name` of the launch's module, or if that is null of `plain_text`.
-    tw_status launch(const Launch &launch, const char *name, const std::uint64_t *arguments, const char *plain_text = nullptr);
+    tw_status launch(const Launch &launch, const char *name, const std::uint64_t *arguments,
+                     const char *plain_text = nullptr);
 
     tw_status wait();
 

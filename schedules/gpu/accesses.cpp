@@ -27,7 +27,9 @@ struct Chunk {
         return storage->index(at, value, (tile_index(0) * (stride / unit)) + ((first + offset) / unit), unit);
     }
     [[nodiscard]] Expr word_indices() const {
-        return words() == 1 ? index(0, bytes) : Ramp::make(index(0, bytes) * words(), make_one(index(0, bytes).type()), words());
+        return words() == 1
+                   ? index(0, bytes)
+                   : Ramp::make(index(0, bytes) * words(), make_one(index(0, bytes).type()), words());
     }
 };
 
@@ -47,7 +49,8 @@ std::optional<std::pair<Chunk, int>> chunk_at(const Storage &storage, const Expr
         return std::nullopt;
     }
     const auto within = static_cast<int>(mod_imp<std::int64_t>(byte, bytes));
-    return std::pair{Chunk{&storage, value, at, static_cast<int>(stride), bytes, static_cast<int>(byte) - within}, within};
+    return std::pair{
+        Chunk{&storage, value, at, static_cast<int>(stride), bytes, static_cast<int>(byte) - within}, within};
 }
 
 /// What tells one chunk from another.
@@ -93,11 +96,13 @@ struct Loaded {
         const Expr loaded = Variable::make(type, unique_name("chunk"));
         std::vector<Stmt> parts;
         for (int i = 0; i < chunk.words(); ++i) {
-            parts.push_back(store(words, first_word + i, type.is_scalar() ? loaded : Shuffle::make_extract_element(loaded, i)));
+            parts.push_back(store(words, first_word + i,
+                                  type.is_scalar() ? loaded : Shuffle::make_extract_element(loaded, i)));
         }
         return LetStmt::make(loaded.as<Variable>()->name,
-                             Load::make(type, chunk.storage->buffer(chunk.value), chunk.word_indices(), Buffer<>(),
-                                        Parameter(), const_true(type.lanes()), ModulusRemainder(type.lanes(), 0)),
+                             Load::make(type, chunk.storage->buffer(chunk.value), chunk.word_indices(),
+                                        Buffer<>(), Parameter(), const_true(type.lanes()),
+                                        ModulusRemainder(type.lanes(), 0)),
                              block(parts));
     }
 
@@ -105,7 +110,8 @@ struct Loaded {
         const Type bits = UInt(chunk.type().bits());
         std::map<int, Expr> sums;
         for (const int byte : used) {
-            const Expr part = cast<std::uint32_t>(load(bits, chunk.storage->buffer(chunk.value), chunk.index(byte, bits.bytes())))
+            const Expr part = cast<std::uint32_t>(load(bits, chunk.storage->buffer(chunk.value),
+                                                       chunk.index(byte, bits.bytes())))
                               << (byte % word_bytes * 8);
             Expr &sum = sums[byte / word_bytes];
             sum = sum.defined() ? sum | part : part;
@@ -127,7 +133,8 @@ void add_store(Branches &stores, const Chunk &chunk, const Exprs &words) {
         const Type bits = UInt(chunk.type().bits());
         std::vector<Stmt> parts;
         for (int byte = 0; byte < chunk.bytes; byte += bits.bytes()) {
-            parts.push_back(store(buffer, chunk.index(byte, bits.bytes()), cast(bits, words[byte / word_bytes] >> (byte % word_bytes * 8))));
+            parts.push_back(store(buffer, chunk.index(byte, bits.bytes()),
+                                  cast(bits, words[byte / word_bytes] >> (byte % word_bytes * 8))));
         }
         return block(parts);
     });
@@ -159,7 +166,8 @@ Stmt Accesses::evaluate(const Exprs &parts, const Use &use) {
             const auto [entry, is_new] = chunks.try_emplace(key_of(chunk), Loaded{chunk, count, {}});
             count += is_new ? chunk.words() : 0;
             entry->second.used.insert(byte);
-            return sample_in(load(UInt(32), words, entry->second.first_word + (byte / word_bytes)), byte % word_bytes, call->type);
+            return sample_in(load(UInt(32), words, entry->second.first_word + (byte / word_bytes)),
+                             byte % word_bytes, call->type);
         }
         const Exprs at = unbundle(replace(bundle(call->args), to_load));
         return load(call->type, storage.buffer(call->value_index), storage.index(at, call->value_index));
@@ -172,18 +180,21 @@ Stmt Accesses::evaluate(const Exprs &parts, const Use &use) {
     Branches branches;
     std::set<Expr, IRGraphDeepCompare> limits;
     for (const auto &[key, loaded] : chunks) {
-        branches.add(loaded.chunk, loaded.at_once(words), [&, &loaded = loaded] { return loaded.one_by_one(words); });
+        branches.add(loaded.chunk, loaded.at_once(words),
+                     [&, &loaded = loaded] { return loaded.one_by_one(words); });
         if (loaded.chunk.storage->kind != Storage::Kind::given) {
             continue;
         }
-        if (const Interval within = columns_within(loaded.chunk); limits.insert(bundle({within.min, within.max})).second) {
+        if (const Interval within = columns_within(loaded.chunk);
+            limits.insert(bundle({within.min, within.max})).second) {
             tile_columns_ = Interval::make_intersection(tile_columns_, within);
         }
     }
     return on_stack(words, UInt(32), count, block({branches.code(), body}));
 }
 
-Stmt Accesses::write(const Stage &stage, const std::vector<Exprs> &places, Exprs values, const StageKnobs &tile) {
+Stmt Accesses::write(const Stage &stage, const std::vector<Exprs> &places, Exprs values,
+                     const StageKnobs &tile) {
     values = pair_extremes(unbundle(plain(bundle(values))), tile);
     const Storage &storage = memory_[stage.name];
     const std::size_t each = values.size() / places.size();

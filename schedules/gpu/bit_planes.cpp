@@ -21,8 +21,9 @@ Stage split_off_bytes(const Stage &stage, Definition &update, const std::string 
         const Expr condition = packed_condition(stage, update, value);
         Expr byte = make_zero(UInt(byte_bits));
         for (int bit = 0; bit < byte_bits; ++bit) {
-            const Expr set = replace(condition, {{axis_name(0), axis(0) / per_word},
-                                                 {update.reduction[0].var, (axis(0) % per_word * byte_bits) + bit}});
+            const Expr set =
+                replace(condition, {{axis_name(0), axis(0) / per_word},
+                                    {update.reduction[0].var, (axis(0) % per_word * byte_bits) + bit}});
             byte = byte | select(set, make_const(UInt(byte_bits), 1 << bit), 0);
         }
         packed.values.push_back(byte);

@@ -32,14 +32,19 @@ public:
     }
 
     /// Whether the fused stages fit into shared memory. It is known now, or else within `with_sizes`.
-    [[nodiscard]] Expr fits() const { return is_bounded_ ? simplify(used_ <= max_shared_bytes) : const_false(); }
+    [[nodiscard]] Expr fits() const {
+        return is_bounded_ ? simplify(used_ <= max_shared_bytes) : const_false();
+    }
 
     [[nodiscard]] Stmt with_sizes(Stmt body) const {
         body = with_lets(sizes_, body);
         for (const Search &search : searches_) {
             const Stmt step = store(search.name, 0, max(load(Int(32), search.name, 0), search.extent));
-            body = on_stack(search.name, Int(32), 1,
-                            block({store(search.name, 0, 1), loop(tile_of_block(search.along).as<Variable>()->name, tiles_[search.along], step), body}));
+            body = on_stack(
+                search.name, Int(32), 1,
+                block({store(search.name, 0, 1),
+                       loop(tile_of_block(search.along).as<Variable>()->name, tiles_[search.along], step),
+                       body}));
         }
         return with_lets(grid_, body);
     }
@@ -63,7 +68,8 @@ public:
             if (!group_.is_head(stage->name)) {
                 s_.memory.place(stage->name, share.box, kernel);
             }
-            if (std::ranges::any_of(stage->read_stages(), [&](const std::string &source) { return unseen_.contains(source); })) {
+            if (std::ranges::any_of(stage->read_stages(),
+                                    [&](const std::string &source) { return unseen_.contains(source); })) {
                 code.push_back(barrier());
                 unseen_.clear();
             }
@@ -185,7 +191,9 @@ Stmt compute_group(const Scheduling &scheduling, const Group &group) {
         return stage_by_stage(scheduling, group, false);
     }
     const Stmt launch = fused.launch();
-    return fused.with_sizes(is_const_one(fits) ? launch : IfThenElse::make(fits, launch, stage_by_stage(scheduling, group, true)));
+    return fused.with_sizes(is_const_one(fits)
+                                ? launch
+                                : IfThenElse::make(fits, launch, stage_by_stage(scheduling, group, true)));
 }
 
 } // namespace tilewright::gpu

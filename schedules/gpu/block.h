@@ -1,5 +1,5 @@
-// A fused group as one kernel. A block computes a tile of the heads, and before that, in shared memory, what the
-// tile needs of each other stage.
+// A fused group as one kernel. A block computes a tile of the heads, and before that, in shared memory, what
+// the tile needs of each other stage.
 #pragma once
 
 #include "schedules/gpu/kernels.h"
@@ -15,8 +15,8 @@ struct Scheduling {
     Kernels &kernels;
 };
 
-/// The host's code for a group of pure stages, whose heads must be laid out already. If its blocks turn out too
-/// large for shared memory, each stage is a kernel of its own.
+/// The host's code for a group of pure stages, whose heads must be laid out already. If its blocks turn out
+/// too large for shared memory, each stage is a kernel of its own.
 Stmt compute_group(const Scheduling &scheduling, const Group &group);
 
 } // namespace tilewright::gpu

@@ -18,7 +18,8 @@ Expr special_register(const std::string &name) {
 /// With its own bits at the low end.
 Expr as_word(const Expr &value) {
     const Type type = value.type();
-    return cast<std::uint64_t>(type.is_float() || type.is_handle() ? reinterpret(UInt(type.bits()), value) : value);
+    return cast<std::uint64_t>(type.is_float() || type.is_handle() ? reinterpret(UInt(type.bits()), value)
+                                                                   : value);
 }
 
 } // namespace
@@ -33,7 +34,8 @@ Stmt barrier() {
 }
 
 Digits::Digits(const Expr &number, Bindings &bindings)
-    : rest_(name_it(bindings, unique_name("digits"), cast(UInt(number.type().bits()), number))), bindings_(bindings) {}
+    : rest_(name_it(bindings, unique_name("digits"), cast(UInt(number.type().bits()), number))),
+      bindings_(bindings) {}
 
 Expr Digits::next(const Expr &base) {
     if (is_const_one(base)) {
@@ -41,7 +43,9 @@ Expr Digits::next(const Expr &base) {
     }
     const Expr divisor = cast(rest_.type(), base);
     const Expr higher = name_it(bindings_, unique_name("digits"),
-                                is_const(base) ? rest_ / divisor : Call::make(rest_.type(), Call::div_round_to_zero, {rest_, divisor}, Call::PureIntrinsic));
+                                is_const(base) ? rest_ / divisor
+                                               : Call::make(rest_.type(), Call::div_round_to_zero,
+                                                            {rest_, divisor}, Call::PureIntrinsic));
     const Expr digit = cast<int>(std::exchange(rest_, higher) - (higher * divisor));
     return name_it(bindings_, unique_name("digit"), digit);
 }
@@ -59,7 +63,8 @@ Stmt Kernels::launch(const Stmt &body, const Grid &grid) {
                          {name_of(2), special_register("ctaid.z") + int_variable(firsts[1])},
                          {shared_start, special_register(shared_start_register) & -widest_access}};
     Kernel &kernel = kernels_.emplace_back();
-    kernel.body = Allocate::make(shared_memory, UInt(8), MemoryType::GPUShared, {0}, const_true(), with_lets(place, body));
+    kernel.body = Allocate::make(shared_memory, UInt(8), MemoryType::GPUShared, {0}, const_true(),
+                                 with_lets(place, body));
 
     Closure used;
     used.include(kernel.body);
@@ -81,8 +86,9 @@ Stmt Kernels::launch(const Stmt &body, const Grid &grid) {
     }
     // As runtime::Launch.
     Exprs fields{Variable::make(Handle(), module)};
-    for (const Expr &field : {Expr(static_cast<int>(kernels_.size()) - 1), Expr(static_cast<int>(words.size())),
-                              grid.blocks[0], grid.blocks[1], grid.blocks[2], Expr(grid.threads), grid.shared_bytes}) {
+    for (const Expr &field :
+         {Expr(static_cast<int>(kernels_.size()) - 1), Expr(static_cast<int>(words.size())), grid.blocks[0],
+          grid.blocks[1], grid.blocks[2], Expr(grid.threads), grid.shared_bytes}) {
         fields.push_back(cast<std::int64_t>(field));
     }
     return propagate(call_runtime(Int(32), "tw_rt1_cuda_launch", {array_of(fields), array_of(words)}));

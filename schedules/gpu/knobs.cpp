@@ -16,6 +16,9 @@ constexpr int usual_threads = 128;
 constexpr double max_tile_instructions = 3200;
 constexpr double max_tile_registers = 160;
 constexpr double least_gain = 1.15;
+constexpr int usual_unroll = 4;
+/// A table needs all the threads that it can get.
+constexpr double fewest_tiled_points = 1 << 14;
 /// Leaves room for eight blocks on a multiprocessor of an H100, or for an open window to grow.
 constexpr double shared_budget = 24 << 10;
 
@@ -46,38 +49,49 @@ Reads survey(const Stage &stage, const Definitions &definitions) {
 
 /// As many as one access takes. Where none can be wide, neighbouring threads should take neighbouring words.
 int widest_tile(const Stage &stage, const Reads &reads) {
-    const std::int64_t columns = reads.moving_bytes > 0
-                                     ? word_bytes / reads.moving_bytes
-                                     : widest_access / std::max<std::int64_t>(reads.widest_bytes * reads.scale, 2);
+    const std::int64_t columns =
+        reads.moving_bytes > 0 ? word_bytes / reads.moving_bytes
+                               : widest_access / std::max<std::int64_t>(reads.widest_bytes * reads.scale, 2);
     return stage.shared_channels.defined() ? 1 : static_cast<int>(std::max<std::int64_t>(columns, 1));
 }
 
 /// Starts from the largest tile that can be of use, and halves it while it is too large or gains too little.
-StageKnobs default_knobs(const Stage &stage, int channels) {
-    if (!stage.is_pure() || std::ranges::any_of(stage.definitions, std::bind_front(is_gated, std::cref(stage)))) {
+StageKnobs default_knobs(const Stage &stage, int channels, double points) {
+    if (points < fewest_tiled_points) {
+        return {.columns = 1, .rows = 1, .unroll = usual_unroll};
+    }
+    if (!stage.is_pure() ||
+        std::ranges::any_of(stage.definitions, std::bind_front(is_gated, std::cref(stage)))) {
         return {.columns = 1, .rows = 1, .unroll = 1};
     }
     Definitions definitions = interior_of(stage).definitions;
     for (Definition &definition : definitions) {
         definition = definition.with_body(plain(definition.body()));
     }
-    const auto period = [&](int d) { return period_of(definitions, d, StageKnobs::column_candidates.back()); };
+    const auto period = [&](int d) {
+        return period_of(definitions, d, StageKnobs::column_candidates.back());
+    };
     const std::array periods{period(0), period(1)};
-    const auto whole_periods = [&](int count, int d) { return (count + periods[d] - 1) / periods[d] * periods[d]; };
+    const auto whole_periods = [&](int count, int d) {
+        return (count + periods[d] - 1) / periods[d] * periods[d];
+    };
 
     struct Candidate {
         StageKnobs tile;
         Cost cost;
 
         [[nodiscard]] double each() const { return cost.instructions / (tile.columns * tile.rows); }
-        [[nodiscard]] bool fits() const { return cost.instructions <= max_tile_instructions && cost.registers <= max_tile_registers; }
+        [[nodiscard]] bool fits() const {
+            return cost.instructions <= max_tile_instructions && cost.registers <= max_tile_registers;
+        }
     };
     const auto candidate = [&](int columns, int rows) {
         const StageKnobs tile{.columns = columns, .rows = rows, .unroll = 1};
         return Candidate{tile, tile_cost(stage, definitions, tile, channels)};
     };
     const int tallest = channels > 2 || (stage.definitions.size() > 1 && !as_running_sum(stage)) ? 4 : 8;
-    Candidate best = candidate(whole_periods(widest_tile(stage, survey(stage, definitions)), 0), whole_periods(tallest, 1));
+    Candidate best = candidate(whole_periods(widest_tile(stage, survey(stage, definitions)), 0),
+                               whole_periods(tallest, 1));
     while (!best.fits() || (best.tile.rows * std::max(channels, 1) > 4 && stage.definitions.size() == 1)) {
         const auto [columns, rows, unroll] = best.tile;
         std::vector<Candidate> halves;
@@ -94,8 +108,9 @@ StageKnobs default_knobs(const Stage &stage, int channels) {
         }
         best = *half;
     }
-    constexpr int usual_unroll = 4;
-    const bool unrolls = usual_unroll * best.cost.instructions * static_cast<double>(stage.definitions.size()) <= max_tile_instructions;
+    const bool unrolls =
+        usual_unroll * best.cost.instructions * static_cast<double>(stage.definitions.size()) <=
+        max_tile_instructions;
     best.tile.unroll = unrolls ? usual_unroll : 1;
     return best.tile;
 }
@@ -143,7 +158,8 @@ std::vector<Growth> growths_of(const Plan &plan, const Group &group, const Estim
     return growths;
 }
 
-double shared_bytes(const Group &group, const std::vector<Growth> &growths, const Knobs &knobs, const GroupKnobs &block) {
+double shared_bytes(const Group &group, const std::vector<Growth> &growths, const Knobs &knobs,
+                    const GroupKnobs &block) {
     double bytes = 0;
     for (const Growth &growth : growths) {
         const StageKnobs &tile = knobs.stages.at(growth.stage->name);
@@ -171,7 +187,8 @@ GroupKnobs default_knobs(const Plan &plan, const Group &group, const Knobs &knob
         double work = 20;
         for (const Definition &definition : interior_of(stage).definitions) {
             const Bounds point(std::vector(stage.dimensions, Interval(0, 0)));
-            work += tile_cost(stage, {definition}, tile, channels_of(stage, regions.at(stage.name).stored)).instructions *
+            work += tile_cost(stage, {definition}, tile, channels_of(stage, regions.at(stage.name).stored))
+                        .instructions *
                     estimates.evaluations(definition, point);
         }
         works.push_back(work * (channels_of(stage, regions.at(stage.name).stored) > 1 ? 1 : growth.planes));
@@ -188,10 +205,12 @@ GroupKnobs default_knobs(const Plan &plan, const Group &group, const Knobs &knob
                 const double tiles = across * growths[i].tiles(1, rows, tile.rows);
                 // Short rows waste parts of memory's sectors.
                 issued += works[i] * (1 + (1 / across)) *
-                          ((3 * std::ceil(tiles / warp) * warp) + (std::ceil(tiles / usual_threads) * usual_threads));
+                          ((3 * std::ceil(tiles / warp) * warp) +
+                           (std::ceil(tiles / usual_threads) * usual_threads));
                 most_tiles = std::max(most_tiles, tiles);
             }
-            const double excess = std::max(shared_bytes(group, growths, knobs, block) / shared_budget, most_tiles / (3 * usual_threads));
+            const double excess = std::max(shared_bytes(group, growths, knobs, block) / shared_budget,
+                                           most_tiles / (3 * usual_threads));
             const double cost = issued / (columns * rows) * std::pow(std::max(excess, 1.0), 4);
             if (cost < least && columns >= head_tile.columns && rows >= head_tile.rows) {
                 least = cost;
@@ -205,7 +224,8 @@ GroupKnobs default_knobs(const Plan &plan, const Group &group, const Knobs &knob
 } // namespace
 
 GroupKnobs block_for(const StageKnobs &tile) {
-    return {.columns = warp * tile.columns, .rows = usual_threads / warp * tile.rows, .threads = usual_threads};
+    return {
+        .columns = warp * tile.columns, .rows = usual_threads / warp * tile.rows, .threads = usual_threads};
 }
 
 double shared_bytes(const Plan &plan, const Group &group, const Knobs &knobs, const Estimates &estimates) {
@@ -216,13 +236,16 @@ Knobs complete(Knobs knobs, const Plan &plan) {
     Bindings bindings;
     const Regions regions = regions_of_call(plan.graph, bindings);
     const Estimates estimates(plan.graph);
+    const Regions typical = estimates.regions_of_call(plan.graph);
     for (const Group &group : plan.groups) {
         if (plan.graph[group.heads[0]].kind == Stage::Kind::irregular) {
             continue;
         }
         for (const Stage *stage : plan.stages_of(group)) {
             if (!knobs.stages.contains(stage->name)) {
-                knobs.stages[stage->name] = default_knobs(*stage, channels_of(*stage, regions.at(stage->name).stored));
+                knobs.stages[stage->name] =
+                    default_knobs(*stage, channels_of(*stage, regions.at(stage->name).stored),
+                                  estimates.points(typical.at(stage->name).stored));
             }
         }
         if (!knobs.groups.contains(group.heads[0])) {

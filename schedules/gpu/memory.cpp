@@ -52,7 +52,9 @@ Stmt must_exist(const Expr &memory) {
 
 int channels_of(const Stage &stage, const Bounds &box) {
     const Expr count = stage.kind == Stage::Kind::irregular ? Expr() : fixed_channels(box);
-    return count.defined() && !stage.shared_channels.defined() ? static_cast<int>(as_const_int(count).value_or(0)) : 0;
+    return count.defined() && !stage.shared_channels.defined()
+               ? static_cast<int>(as_const_int(count).value_or(0))
+               : 0;
 }
 
 bool keeps_planes_together(const Stage &stage, const Bounds &box) {
@@ -118,13 +120,16 @@ void Memory::receive(const std::string &image, Bindings &host) {
     storage.batch_step = Variable::make(Int(64), image + ".batch_step");
     const bool interleaved = storage.channels > 0 || stage.shared_channels.defined();
     Expr strides = storage.batch_step;
-    storage.steps = {wide(stage.shared_channels.defined() ? stage.shared_channels : std::max(storage.channels, 1))};
+    storage.steps = {
+        wide(stage.shared_channels.defined() ? stage.shared_channels : std::max(storage.channels, 1))};
     for (int d = 1; d < stage.dimensions; ++d) {
-        storage.steps.push_back(d == 2 && interleaved ? wide(1) : Variable::make(Int(64), fmt::format("{}.step.{}", image, d)));
+        storage.steps.push_back(
+            d == 2 && interleaved ? wide(1) : Variable::make(Int(64), fmt::format("{}.step.{}", image, d)));
         strides = d == 2 && interleaved ? strides : strides | storage.steps[d];
     }
     bind(storage, 0, pointer(buffer_name(stage)), given_box(stage), host);
-    const Expr bytes = (strides * stage.types[0].bytes()) | reinterpret<std::int64_t>(pointer(storage.buffer(0)));
+    const Expr bytes =
+        (strides * stage.types[0].bytes()) | reinterpret<std::int64_t>(pointer(storage.buffer(0)));
     host.emplace_back(image + ".misalignment", cast<int>(bytes & (widest_access - 1)));
 }
 
@@ -135,15 +140,19 @@ Stmt Memory::adopt(const std::string &stage, const Expr &data, const Exprs &step
         storage.steps.push_back(name_it(host, unique_name(stage + ".step"), simplify(wide(step))));
     }
     const Expr memory = name_it(host, allocation_name(*storage.stage, 0), data);
-    bind(storage, 0, memory, storage.stage->is_given() ? given_box(*storage.stage) : regions_.at(stage).stored, host);
+    bind(storage, 0, memory,
+         storage.stage->is_given() ? given_box(*storage.stage) : regions_.at(stage).stored, host);
     return must_exist(memory);
 }
 
 Expr Memory::lay_out(Storage &storage, const Exprs &extents, Type type, Bindings &host) const {
     const Stage &stage = *storage.stage;
-    const auto name = [&](const Expr &value) { return name_it(host, unique_name(stage.name + ".pitch"), simplify(value)); };
+    const auto name = [&](const Expr &value) {
+        return name_it(host, unique_name(stage.name + ".pitch"), simplify(value));
+    };
     const bool interleaved = storage.channels > 0 || stage.shared_channels.defined();
-    const Expr pixel = stage.shared_channels.defined() ? stage.shared_channels : std::max(storage.channels, 1);
+    const Expr pixel =
+        stage.shared_channels.defined() ? stage.shared_channels : std::max(storage.channels, 1);
     storage.steps.assign(extents.size(), make_one(type));
     storage.steps[0] = cast(type, pixel);
     const int unit = aligned_samples(stage);
@@ -164,8 +173,9 @@ Stmt Memory::allocate(const std::string &stage, Bindings &host) {
     storage.batch_step = lay_out(storage, extents, Int(64), host);
     std::vector<Stmt> checks;
     for (int value = 0; const Type type : storage.stage->types) {
-        const Expr memory = name_it(host, allocation_name(*storage.stage, value),
-                                    call_runtime(Handle(), "tw_rt1_cuda_allocate", {storage.batch_step * batch_ * type.bytes()}));
+        const Expr memory = name_it(
+            host, allocation_name(*storage.stage, value),
+            call_runtime(Handle(), "tw_rt1_cuda_allocate", {storage.batch_step * batch_ * type.bytes()}));
         bind(storage, value++, memory, box, host);
         checks.push_back(must_exist(memory));
     }
@@ -194,14 +204,16 @@ int Memory::slack(const Stage &stage, const Expr &first, int side) {
 
 void Memory::place(const std::string &stage, const Bounds &box, Bindings &block) {
     Storage &storage = storage_.at(stage);
-    storage.origin = name_it(block, stage + ".origin", -offset_of(storage, from_aligned_column(*storage.stage, box)));
+    storage.origin =
+        name_it(block, stage + ".origin", -offset_of(storage, from_aligned_column(*storage.stage, box)));
 }
 
 Stmt Memory::release(const std::string &stage) const {
     const Stage &released = *storage_.at(stage).stage;
     std::vector<Stmt> calls;
     for (int value = 0; value < std::ssize(released.types); ++value) {
-        calls.push_back(propagate(call_runtime(Int(32), "tw_rt1_cuda_release", {pointer(allocation_name(released, value))})));
+        calls.push_back(propagate(
+            call_runtime(Int(32), "tw_rt1_cuda_release", {pointer(allocation_name(released, value))})));
     }
     return block(calls);
 }

@@ -55,8 +55,8 @@ public:
     /// The images in the call, as an i64.
     [[nodiscard]] const Expr &batch() const { return batch_; }
 
-    // These lay a stage out, and add what the host must then compute to `host`. Those that return code need it
-    // run after that, to see that there was memory.
+    // These lay a stage out, and add what the host must then compute to `host`. Those that return code need
+    // it run after that, to see that there was memory.
 
     void receive(const std::string &image, ir::Bindings &host);
     Stmt adopt(const std::string &stage, const Expr &data, const ir::Exprs &steps, ir::Bindings &host);
@@ -64,7 +64,8 @@ public:
     /// For boxes of up to `extents`, from the byte `used` of a block's shared memory, which this moves on.
     void share(const std::string &stage, const ir::Exprs &extents, Expr &used, ir::Bindings &host);
 
-    /// The columns that a box may need beyond its own, if it starts at `first`, which is a multiple of `side`.
+    /// The columns that a box may need beyond its own, if it starts at `first`, which is a multiple of
+    /// `side`.
     static int slack(const Stage &stage, const Expr &first, int side);
 
     /// Says which box a block's shared memory holds.
@@ -77,7 +78,8 @@ public:
 private:
     /// Sets the steps, and gives the samples in all.
     Expr lay_out(Storage &storage, const ir::Exprs &extents, Type type, ir::Bindings &host) const;
-    static void bind(const Storage &storage, int value, const Expr &data, const Bounds &box, ir::Bindings &host);
+    static void bind(const Storage &storage, int value, const Expr &data, const Bounds &box,
+                     ir::Bindings &host);
 
     const Regions &regions_;
     std::map<std::string, Storage> storage_;

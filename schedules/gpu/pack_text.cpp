@@ -16,7 +16,8 @@ std::pair<std::size_t, std::size_t> name_at(std::string_view text) {
     for (std::size_t kind = 0; kind < name_classes.size(); ++kind) {
         const std::string_view start = name_classes[kind];
         if (text.starts_with(start)) {
-            const std::size_t end = text.find_first_not_of(start[0] == '$' ? "0123456789_B" : "0123456789", start.size());
+            const std::size_t end =
+                text.find_first_not_of(start[0] == '$' ? "0123456789_B" : "0123456789", start.size());
             if (end > start.size()) {
                 return {kind, end};
             }
@@ -61,7 +62,8 @@ std::string pack_text(const std::string &ptx) {
     }
     const auto size = static_cast<int>(relative.size());
     std::string block(LZ4_compressBound(size), '\0');
-    block.resize(LZ4_compress_HC(relative.data(), block.data(), size, static_cast<int>(block.size()), LZ4HC_CLEVEL_MAX));
+    block.resize(LZ4_compress_HC(relative.data(), block.data(), size, static_cast<int>(block.size()),
+                                 LZ4HC_CLEVEL_MAX));
     const PackedText head{.digest = std::hash<std::string>()(ptx),
                           .block_bytes = static_cast<std::uint32_t>(block.size()),
                           .relative_bytes = static_cast<std::uint32_t>(size),

@@ -44,7 +44,8 @@ public:
     }
 
     [[nodiscard]] Expr applied_to(const Expr &e) const {
-        return replace(e, [&](const Expr &node) { return halves_.contains(node) ? halves_.at(node) : Expr(); });
+        return replace(e,
+                       [&](const Expr &node) { return halves_.contains(node) ? halves_.at(node) : Expr(); });
     }
 
 private:
@@ -55,7 +56,8 @@ private:
         if (is_new && is_extreme(a) && is_extreme(b) && a.node_type() == b.node_type()) {
             const Exprs left = operands_of(a);
             const Exprs right = operands_of(b);
-            entry->second = extremes_of(paired(left[0], right[0]), paired(left[1], right[1]), a.as<Max>() != nullptr);
+            entry->second =
+                extremes_of(paired(left[0], right[0]), paired(left[1], right[1]), a.as<Max>() != nullptr);
         } else if (is_new) {
             entry->second = pair_of(a, b);
         }

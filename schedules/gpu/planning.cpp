@@ -95,9 +95,12 @@ Plan make_plan(const Algorithm &algorithm, const Placements &placements) {
     for (const std::string &bytes : pack_bytes_first(graph)) {
         chosen.try_emplace(bytes, Placement::fused);
     }
-    return tilewright::make_plan(
-        std::move(graph), chosen,
-        {.inlines = inlines, .probe_columns = 16, .probe_rows = 32, .max_group_stages = 8, .fuses_scans = false});
+    return tilewright::make_plan(std::move(graph), chosen,
+                                 {.inlines = inlines,
+                                  .probe_columns = 16,
+                                  .probe_rows = 32,
+                                  .max_group_stages = 8,
+                                  .fuses_scans = false});
 }
 
 const char *device_function(const Stage &stage) {

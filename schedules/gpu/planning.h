@@ -1,5 +1,5 @@
-// The plan for a GPU. A thread keeps a whole register tile of a stencil chain to itself, so far more is inlined
-// than on a processor, and what is fused lies in the shared memory of a small block.
+// The plan for a GPU. A thread keeps a whole register tile of a stencil chain to itself, so far more is
+// inlined than on a processor, and what is fused lies in the shared memory of a small block.
 #pragma once
 
 #include "schedules/plan.h"

@@ -12,7 +12,8 @@ using namespace ir;
 class Builder {
 public:
     Builder(Accesses &accesses, const Stage &stage, const StageKnobs &tile)
-        : accesses_(accesses), stage_(stage), tile_(tile), each_(stage.types.size() + stage.temporaries.size()) {}
+        : accesses_(accesses), stage_(stage), tile_(tile),
+          each_(stage.types.size() + stage.temporaries.size()) {}
 
     Stmt build(const Interior &code, const std::vector<Point> &points) {
         const std::size_t in_a_row = points.size() / tile_.rows;
@@ -33,7 +34,8 @@ public:
         const Exprs top_row = registers();
         for (std::size_t first = points_.size(); first < points.size(); first += in_a_row) {
             points_ = std::span(points).subspan(first, in_a_row);
-            std::ranges::copy(applied(code.running.value_or(Definition{}), {values.end() - std::ssize(top_row), values.end()}, {}),
+            std::ranges::copy(applied(code.running.value_or(Definition{}),
+                                      {values.end() - std::ssize(top_row), values.end()}, {}),
                               std::back_inserter(values));
         }
         std::vector<Exprs> places;
@@ -54,7 +56,9 @@ private:
 
     [[nodiscard]] std::string register_name(std::size_t i) const { return prefix_ + "." + std::to_string(i); }
     [[nodiscard]] Type value_type(std::size_t i) const { return stage_.type_of(static_cast<int>(i % each_)); }
-    [[nodiscard]] Type register_type(std::size_t i) const { return value_type(i).bits() < 32 ? Int(32) : value_type(i); }
+    [[nodiscard]] Type register_type(std::size_t i) const {
+        return value_type(i).bits() < 32 ? Int(32) : value_type(i);
+    }
 
     [[nodiscard]] Exprs registers() const {
         Exprs values;
@@ -65,7 +69,8 @@ private:
     }
 
     /// `e` at one point, whose values so far are among `before`.
-    [[nodiscard]] Expr at_point(const Expr &e, std::size_t point, const Exprs &before, Point variables) const {
+    [[nodiscard]] Expr at_point(const Expr &e, std::size_t point, const Exprs &before,
+                                Point variables) const {
         variables.insert(points_[point].begin(), points_[point].end());
         return replace(e, [&](const Expr &node) {
             const Call *call = as_read(node);
@@ -73,14 +78,16 @@ private:
             if (call != nullptr && call->name == stage_.name) {
                 return before[(point * each_) + call->value_index];
             }
-            return variable != nullptr && variables.contains(variable->name) ? variables.at(variable->name) : Expr();
+            return variable != nullptr && variables.contains(variable->name) ? variables.at(variable->name)
+                                                                             : Expr();
         });
     }
 
     [[nodiscard]] Exprs applied(const Definition &definition, const Exprs &before, const Point &step) const {
         Exprs after;
         for (std::size_t point = 0; point < points_.size(); ++point) {
-            std::ranges::copy(unbundle(at_point(bundle(definition.values), point, before, step)), std::back_inserter(after));
+            std::ranges::copy(unbundle(at_point(bundle(definition.values), point, before, step)),
+                              std::back_inserter(after));
         }
         return after;
     }
@@ -94,7 +101,8 @@ private:
             Bindings results;
             std::vector<Stmt> stores;
             for (std::size_t i = 0; i < lowered.size(); ++i) {
-                stores.push_back(store(register_name(first + i), 0, name_it(results, unique_name("point.value"), lowered[i])));
+                stores.push_back(store(register_name(first + i), 0,
+                                       name_it(results, unique_name("point.value"), lowered[i])));
             }
             return with_lets(results, block(stores));
         });
@@ -106,10 +114,12 @@ private:
         const Exprs before = registers();
         std::vector<Stmt> code;
         for (std::size_t point = 0; point < points_.size(); ++point) {
-            const Stmt step = keep(unbundle(at_point(bundle(definition.values), point, before, {})), point * each_);
-            code.push_back(accesses_.evaluate({at_point(definition.predicate, point, before, {})}, [&](const Exprs &test) {
-                return IfThenElse::make(test[0], gated ? reduction_loops(definition, step) : step);
-            }));
+            const Stmt step =
+                keep(unbundle(at_point(bundle(definition.values), point, before, {})), point * each_);
+            code.push_back(accesses_.evaluate(
+                {at_point(definition.predicate, point, before, {})}, [&](const Exprs &test) {
+                    return IfThenElse::make(test[0], gated ? reduction_loops(definition, step) : step);
+                }));
         }
         return gated ? block(code) : reduction_loops(definition, block(code));
     }
@@ -138,8 +148,9 @@ private:
         const int known = static_cast<int>(as_const_int(rest).value_or(1));
         Definition outer = definition;
         outer.reduction.erase(outer.reduction.begin());
-        return reduction_loops(outer, block({loop_of(inner.min, inner.extent, tile_.unroll),
-                                             loop_of(inner.min + inner.extent - rest, rest, std::max(known, 1))}));
+        return reduction_loops(outer,
+                               block({loop_of(inner.min, inner.extent, tile_.unroll),
+                                      loop_of(inner.min + inner.extent - rest, rest, std::max(known, 1))}));
     }
 
     Accesses &accesses_;
@@ -152,8 +163,8 @@ private:
 
 } // namespace
 
-Stmt compute_points(Accesses &accesses, const Stage &stage, const Interior &code, const std::vector<Point> &points,
-                    const StageKnobs &tile) {
+Stmt compute_points(Accesses &accesses, const Stage &stage, const Interior &code,
+                    const std::vector<Point> &points, const StageKnobs &tile) {
     return Builder(accesses, stage, tile).build(code, points);
 }
 

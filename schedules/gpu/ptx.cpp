@@ -30,7 +30,8 @@ std::string tidy_text(const std::string &ptx) {
 } // namespace
 
 std::string compile_to_ptx(const std::vector<Kernel> &kernels) {
-    const Target target(Target::Linux, Target::X86, 64, {Target::CUDA, Target::CUDACapability80, Target::LargeBuffers});
+    const Target target(Target::Linux, Target::X86, 64,
+                        {Target::CUDA, Target::CUDACapability80, Target::LargeBuffers});
     const std::unique_ptr<CodeGen_GPU_Dev> generator = new_CodeGen_PTX_Dev(target);
     generator->init_module();
     for (int number = 0; const Kernel &kernel : kernels) {

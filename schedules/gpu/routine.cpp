@@ -18,7 +18,8 @@ constexpr const char *tables = "device.tables";
 /// The x86 scheduler makes the tables, from the host's copy of any input that they need.
 Stmt make_tables(const Plan &plan, const Sides &sides) {
     Plan host{.graph = plan.graph, .groups = {}, .inlined = {}};
-    const auto images = std::ranges::count_if(plan.graph.stages, [](const Stage &stage) { return stage.image >= 0; });
+    const auto images =
+        std::ranges::count_if(plan.graph.stages, [](const Stage &stage) { return stage.image >= 0; });
     for (const Stage &stage : plan.graph.stages) {
         if (sides.host.contains(stage.name) && !stage.is_given()) {
             host.groups.push_back({.heads = {stage.name}, .stages = {stage.name}, .last_reader_of = {}});
@@ -33,7 +34,8 @@ Stmt make_tables(const Plan &plan, const Sides &sides) {
         for (int i = 0; const Stage &stage : plan.graph.stages) {
             if (is_table(stage) && sides.device.contains(stage.name)) {
                 const Expr table = memory.describe(stage.name, 0, regions.at(stage.name).stored);
-                const Expr copy = call_runtime(Handle(), "tw_rt1_cuda_table", {table, stage.types[0].bytes()});
+                const Expr copy =
+                    call_runtime(Handle(), "tw_rt1_cuda_table", {table, stage.types[0].bytes()});
                 uploads.push_back(store(tables, i, reinterpret<std::uint64_t>(copy)));
             }
             ++i;
@@ -43,7 +45,8 @@ Stmt make_tables(const Plan &plan, const Sides &sides) {
 }
 
 /// Lays out the images, constants and tables that the kernels read.
-Stmt receive_sources(const Graph &graph, const Sides &sides, const Regions &regions, Memory &memory, Bindings &host) {
+Stmt receive_sources(const Graph &graph, const Sides &sides, const Regions &regions, Memory &memory,
+                     Bindings &host) {
     std::vector<Stmt> checks;
     for (int i = 0; i < std::ssize(graph.stages); ++i) {
         const Stage &stage = graph.stages[i];
@@ -57,15 +60,20 @@ Stmt receive_sources(const Graph &graph, const Sides &sides, const Regions &regi
             for (int d = 0; d < stage.dimensions; ++d) {
                 steps.emplace_back(d < stage.data.dimensions() ? stage.data.dim(d).stride() : 0);
             }
-            const std::string_view bytes(static_cast<const char *>(stage.data.data()), stage.data.size_in_bytes());
-            const Exprs arguments{Expr(std::uint64_t{std::hash<std::string_view>()(bytes)}), Variable::make(Handle(), buffer_name(stage)), make_const(Int(64), std::ssize(bytes))};
-            checks.push_back(memory.adopt(stage.name, call_runtime(Handle(), "tw_rt1_cuda_constant", arguments), steps, host));
+            const std::string_view bytes(static_cast<const char *>(stage.data.data()),
+                                         stage.data.size_in_bytes());
+            const Exprs arguments{Expr(std::uint64_t{std::hash<std::string_view>()(bytes)}),
+                                  Variable::make(Handle(), buffer_name(stage)),
+                                  make_const(Int(64), std::ssize(bytes))};
+            checks.push_back(memory.adopt(
+                stage.name, call_runtime(Handle(), "tw_rt1_cuda_constant", arguments), steps, host));
         } else if (is_table(stage)) {
             const Bounds &box = regions.at(stage.name).stored;
             for (int d = 0; d < stage.dimensions; ++d) {
                 steps.push_back(d == 0 ? make_one(Int(64)) : steps.back() * extent(box[d - 1]));
             }
-            checks.push_back(memory.adopt(stage.name, reinterpret(Handle(), load(UInt(64), tables, i)), steps, host));
+            checks.push_back(
+                memory.adopt(stage.name, reinterpret(Handle(), load(UInt(64), tables, i)), steps, host));
         }
     }
     return block(checks);
@@ -78,7 +86,9 @@ Stmt launch_groups(const Plan &plan, const Knobs &knobs, const Sides &sides, Ker
     const Estimates estimates(graph);
     Memory memory(graph, regions);
     const Scheduling scheduling{plan, regions, knobs, memory, kernels};
-    const auto is_computed_here = [&](const std::string &name) { return sides.device.contains(name) && !is_table(graph[name]); };
+    const auto is_computed_here = [&](const std::string &name) {
+        return sides.device.contains(name) && !is_table(graph[name]);
+    };
 
     // Each step holds all that follow it, so that its memory stays in scope.
     const Stmt sources = receive_sources(graph, sides, regions, memory, host);
@@ -90,10 +100,12 @@ Stmt launch_groups(const Plan &plan, const Knobs &knobs, const Sides &sides, Ker
         if (is_computed_here(head.name)) {
             code.push_back(head.image < 0 ? memory.allocate(head.name, host) : block({}));
             if (head.kind == Stage::Kind::irregular) {
-                code.push_back(call_irregular(graph, head, regions.at(head.name), device_function(head), std::bind_front(&Memory::describe, &memory)));
+                code.push_back(call_irregular(graph, head, regions.at(head.name), device_function(head),
+                                              std::bind_front(&Memory::describe, &memory)));
             } else {
-                code.push_back(runs_by_updates(plan, group, estimates, regions) ? compute_updates(scheduling, head)
-                                                                         : compute_group(scheduling, group));
+                code.push_back(runs_by_updates(plan, group, estimates, regions)
+                                   ? compute_updates(scheduling, head)
+                                   : compute_group(scheduling, group));
             }
         }
         for (const std::string &source : group.last_reader_of) {
@@ -116,7 +128,8 @@ void add_routine(Module &module, const std::string &name, const Plan &plan, cons
     Stmt body = launch_groups(plan, knobs, sides, kernels);
 
     const std::string packed = pack_text(compile_to_ptx(kernels.all()));
-    Buffer<std::uint64_t> words(static_cast<int>(packed.size() / sizeof(std::uint64_t)) + 1, unique_name("ptx"));
+    Buffer<std::uint64_t> words(static_cast<int>(packed.size() / sizeof(std::uint64_t)) + 1,
+                                unique_name("ptx"));
     words.fill(0);
     std::ranges::copy(packed, reinterpret_cast<char *>(words.data()));
     module.append(words);
@@ -135,7 +148,8 @@ void add_routine(Module &module, const std::string &name, const Plan &plan, cons
             arguments.push_back(Variable::make(Handle(), argument.name));
         }
     }
-    module.append(LoweredFunc(name, routine_arguments(), propagate(call_runtime(Int(32), "tw_rt1_cuda_run", arguments)),
+    module.append(LoweredFunc(name, routine_arguments(),
+                              propagate(call_runtime(Int(32), "tw_rt1_cuda_run", arguments)),
                               LinkageType::External));
 }
 

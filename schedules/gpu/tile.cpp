@@ -109,7 +109,10 @@ Cost cost_of(const Exprs &values) {
             }
         }
         const auto *call = node.as<Call>();
-        cost.instructions += call != nullptr && node.type().is_float() && (call->is_extern() || call->is_intrinsic(Call::strict_div)) ? 10 : 1;
+        cost.instructions += call != nullptr && node.type().is_float() &&
+                                     (call->is_extern() || call->is_intrinsic(Call::strict_div))
+                                 ? 10
+                                 : 1;
     };
     for (const Expr &value : values) {
         evaluate(essence(value));
@@ -147,7 +150,8 @@ Cost tile_cost(const Stage &stage, const Definitions &definitions, const StageKn
         double bytes = 0;
         walk(bundle(values), [&](const Expr &node) {
             if (const Call *call = as_read(node); call != nullptr && call->name != stage.name) {
-                const std::int64_t stride = Affine::of(call->args[0]).sole_factor(tile_index(0)) * std::max(channels, 1) * call->type.bytes();
+                const std::int64_t stride = Affine::of(call->args[0]).sole_factor(tile_index(0)) *
+                                            std::max(channels, 1) * call->type.bytes();
                 const bool is_wide = stride > call->type.bytes() && stride % word_bytes == 0;
                 bytes += is_wide ? call->type.bytes() : 0;
                 cost.instructions += is_wide ? 0 : lone_load_cost;
@@ -155,7 +159,8 @@ Cost tile_cost(const Stage &stage, const Definitions &definitions, const StageKn
             return as_read(node) == nullptr;
         });
         bytes = std::max(bytes, static_cast<double>(points.size()) * stage.point_bytes());
-        cost.registers += (bytes / word_bytes) + (stage.definitions.size() > 1 ? static_cast<double>(values.size()) : 0);
+        cost.registers +=
+            (bytes / word_bytes) + (stage.definitions.size() > 1 ? static_cast<double>(values.size()) : 0);
         most = {std::max(most.instructions, cost.instructions), std::max(most.registers, cost.registers)};
     }
     return most;

@@ -20,7 +20,8 @@ std::vector<Point> tile_points(const Stage &stage, const StageKnobs &tile, int c
 struct Interior {
     Bounds box;              ///< x and y. Any end may be unbounded.
     Definitions definitions; ///< As they read there.
-    /// For a sum over rows: each point from the one above it, which spares a tile all loops but the first row's.
+    /// For a sum over rows: each point from the one above it, which spares a tile all loops but the first
+    /// row's.
     std::optional<Definition> running;
 };
 Interior interior_of(const Stage &stage);

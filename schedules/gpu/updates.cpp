@@ -15,8 +15,9 @@ constexpr double longest_serial_sum = 1 << 14;
 Expr added_term(const Stage &stage, const Definition &update) {
     const Type type = stage.types[0];
     const auto *sum = update.values[0].as<Add>();
-    const bool adds = update.values.size() == 1 && type.is_int_or_uint() && type.bits() == 32 && sum != nullptr &&
-                      !update.reduction.empty() && graph_equal(sum->a, read(type, stage.name, update.at)) &&
+    const bool adds = update.values.size() == 1 && type.is_int_or_uint() && type.bits() == 32 &&
+                      sum != nullptr && !update.reduction.empty() &&
+                      graph_equal(sum->a, read(type, stage.name, update.at)) &&
                       !reads_stage(bundle({sum->b, bundle(update.at), update.predicate}), stage.name);
     return adds ? sum->b : Expr();
 }
@@ -25,12 +26,14 @@ Stmt add_atomically(Accesses &accesses, const Storage &storage, const Exprs &at,
     return accesses.evaluate({storage.index(at, 0), term}, [&](const Exprs &lowered) {
         Bindings parts;
         const Expr index = name_it(parts, unique_name("update.index"), lowered[0]);
-        const Expr sum = load(term.type(), storage.buffer(0), index) + name_it(parts, unique_name("update.term"), lowered[1]);
+        const Expr sum = load(term.type(), storage.buffer(0), index) +
+                         name_it(parts, unique_name("update.term"), lowered[1]);
         return with_lets(parts, Atomic::make(storage.buffer(0), "", store(storage.buffer(0), index, sum)));
     });
 }
 
-Stmt run_definition(const Scheduling &s, const Stage &stage, const Definition &definition, const Bounds &box) {
+Stmt run_definition(const Scheduling &s, const Stage &stage, const Definition &definition,
+                    const Bounds &box) {
     const Expr term = added_term(stage, definition);
     std::vector<std::pair<std::string, Interval>> parallel;
     for (int d = 0; d < stage.dimensions; ++d) {
@@ -41,7 +44,8 @@ Stmt run_definition(const Scheduling &s, const Stage &stage, const Definition &d
     Accesses accesses(s.memory);
     const Stmt step = term.defined() ? add_atomically(accesses, s.memory[stage.name], definition.at, term)
                                      : accesses.write(stage, {definition.at}, definition.values, {1, 1, 1});
-    Stmt body = accesses.evaluate({definition.predicate}, [&](const Exprs &test) { return IfThenElse::make(test[0], step); });
+    Stmt body = accesses.evaluate({definition.predicate},
+                                  [&](const Exprs &test) { return IfThenElse::make(test[0], step); });
     if (term.defined()) {
         for (const auto &[name, first, count] : definition.reduction) {
             parallel.emplace_back(name, Interval(first, first + count - 1));
@@ -62,13 +66,16 @@ Stmt run_definition(const Scheduling &s, const Stage &stage, const Definition &d
         count *= size;
     }
     count = name_it(host, unique_name("update.count"), simplify(count));
-    body = IfThenElse::make(number < count, with_lets(kernel, ProducerConsumer::make_produce(stage.name, body)));
-    return with_lets(host, s.kernels.launch(body, {{(count + threads - 1) / threads, 1, s.memory.batch()}, threads, 0}));
+    body =
+        IfThenElse::make(number < count, with_lets(kernel, ProducerConsumer::make_produce(stage.name, body)));
+    return with_lets(
+        host, s.kernels.launch(body, {{(count + threads - 1) / threads, 1, s.memory.batch()}, threads, 0}));
 }
 
 } // namespace
 
-bool runs_by_updates(const Plan &plan, const Group &group, const Estimates &estimates, const Regions &regions) {
+bool runs_by_updates(const Plan &plan, const Group &group, const Estimates &estimates,
+                     const Regions &regions) {
     const Stage &stage = plan.graph[group.heads[0]];
     const double points = estimates.points(regions.at(stage.name).stored);
     const Bounds point(std::vector(stage.dimensions, Interval(0, 0)));
@@ -81,7 +88,8 @@ bool runs_by_updates(const Plan &plan, const Group &group, const Estimates &esti
 Stmt compute_updates(const Scheduling &scheduling, const Stage &stage) {
     std::vector<Stmt> code;
     for (std::size_t i = 0; i < stage.definitions.size(); ++i) {
-        code.push_back(run_definition(scheduling, stage, stage.definitions[i], scheduling.regions.at(stage.name).definitions[i]));
+        code.push_back(run_definition(scheduling, stage, stage.definitions[i],
+                                      scheduling.regions.at(stage.name).definitions[i]));
     }
     return block(code);
 }

@@ -58,7 +58,8 @@ public:
 
 private:
     Expr rebuilt(const Expr &e) {
-        if (const auto *conversion = e.as<Cast>(); conversion != nullptr && is_narrow(conversion->value.type())) {
+        if (const auto *conversion = e.as<Cast>();
+            conversion != nullptr && is_narrow(conversion->value.type())) {
             return cast(e.type(), value_of(conversion->value));
         }
         for (const Expr &result : {compared<LT>(e), compared<LE>(e), compared<GT>(e), compared<GE>(e),
@@ -76,10 +77,12 @@ private:
             if (graph_equal(a.bits, b.bits)) {
                 return permute(a.bits, constant(f16_high_byte), 0x4040 + a.byte + (b.byte << 8));
             }
-            return (permute(a.bits, b.bits, a.byte + ((4 + b.byte) << 8)) & constant(0x00FF00FF)) | constant(f16_high_byte * 0x01000100);
+            return (permute(a.bits, b.bits, a.byte + ((4 + b.byte) << 8)) & constant(0x00FF00FF)) |
+                   constant(f16_high_byte * 0x01000100);
         }
         if (call != nullptr && call->is_intrinsic(Call::require)) {
-            throw UsageError("a GPU cannot report a `require` that depends on pixels or coordinates; clamp instead");
+            throw UsageError(
+                "a GPU cannot report a `require` that depends on pixels or coordinates; clamp instead");
         }
         return rounded(e.get()->mutate_expr(this));
     }
@@ -92,13 +95,15 @@ private:
 
     /// A permutation then needs no instruction before it to extract or to shift.
     Place place_of(const Expr &e) {
-        if (const auto *conversion = e.as<Cast>(); conversion != nullptr && conversion->value.type().is_int_or_uint() &&
-                                                   !conversion->value.type().is_bool() && conversion->value.type().bits() <= 32) {
+        if (const auto *conversion = e.as<Cast>();
+            conversion != nullptr && conversion->value.type().is_int_or_uint() &&
+            !conversion->value.type().is_bool() && conversion->value.type().bits() <= 32) {
             const Call *shift = Call::as_intrinsic(conversion->value, {Call::shift_right});
             const double bits = shift != nullptr ? fixed_or(shift->args[1], -1) : -1;
             if (bits > 0 && std::fmod(bits, 8) == 0 && bits + e.type().bits() <= shift->type.bits()) {
                 const Expr &whole = shift->args[0];
-                return {is_narrow(whole.type()) ? held(whole).bits : word(mutate(whole)), static_cast<int>(bits) / 8};
+                return {is_narrow(whole.type()) ? held(whole).bits : word(mutate(whole)),
+                        static_cast<int>(bits) / 8};
             }
         }
         const auto *call = e.as<Call>();
@@ -110,7 +115,9 @@ private:
     Expr packed(const Exprs &samples) {
         const auto two = [&](std::size_t first) {
             const auto [a, b] = std::pair{place_of(samples[first]), place_of(samples[first + 1])};
-            return permute(a.bits, b.bits, samples.size() == 2 ? 0x5410 + (a.byte * 0x11) + (b.byte * 0x1100) : 0x40 + a.byte + (b.byte << 4));
+            return permute(a.bits, b.bits,
+                           samples.size() == 2 ? 0x5410 + (a.byte * 0x11) + (b.byte * 0x1100)
+                                               : 0x40 + a.byte + (b.byte << 4));
         };
         return samples.size() == 2 ? two(0) : permute(two(0), two(2), 0x5410);
     }
@@ -124,7 +131,8 @@ private:
         static const std::map<std::string, std::string> exact{
             {"strict_mul", "mul"}, {"strict_div", "div"}, {"sqrt_f32", "sqrt"}, {"sqrt_f64", "sqrt"}};
         if (const auto found = exact.find(call->name); found != exact.end()) {
-            return Call::make(e.type(), "llvm.nvvm." + found->second + (e.type().bits() == 32 ? ".rn.f" : ".rn.d"),
+            return Call::make(e.type(),
+                              "llvm.nvvm." + found->second + (e.type().bits() == 32 ? ".rn.f" : ".rn.d"),
                               call->args, Call::PureExtern);
         }
         return e;
@@ -133,7 +141,8 @@ private:
     template <typename Node>
     Expr compared(const Expr &e) {
         const auto *node = e.as<Node>();
-        return node != nullptr && is_narrow(node->a.type()) ? Node::make(value_of(node->a), value_of(node->b)) : Expr();
+        return node != nullptr && is_narrow(node->a.type()) ? Node::make(value_of(node->a), value_of(node->b))
+                                                            : Expr();
     }
 
     /// With all 32 bits right.
@@ -210,7 +219,8 @@ private:
     template <typename Node, typename Pick>
     Held extreme(const Node &node, Pick pick) {
         const auto [a, b] = std::pair{exact(node.a).range, exact(node.b).range};
-        return {word(Node::make(value_of(node.a), value_of(node.b))), {pick(a.min, b.min), pick(a.max, b.max)}};
+        return {word(Node::make(value_of(node.a), value_of(node.b))),
+                {pick(a.min, b.min), pick(a.max, b.max)}};
     }
 
     static Held shifted(const Held &value, int bits) {
@@ -222,16 +232,21 @@ private:
     Held called(const Call &call) {
         const Type type = call.type;
         const Exprs &args = call.args;
-        const int last = args.empty() ? -1 : static_cast<int>(std::clamp(fixed_or(args.back(), -1), -1.0, 32.0));
+        const int last =
+            args.empty() ? -1 : static_cast<int>(std::clamp(fixed_or(args.back(), -1), -1.0, 32.0));
         if (call.name == sample_call) {
             const int top = last + type.bytes() - 1;
             const int fill = type.is_int() ? 8 + top : 4;
-            return {permute(mutate(args[0]), constant(0), (fill * 0x1100) + ((top > last ? top : fill) << 4) + last), Range::of(type)};
+            return {permute(mutate(args[0]), constant(0),
+                            (fill * 0x1100) + ((top > last ? top : fill) << 4) + last),
+                    Range::of(type)};
         }
-        if (call.is_intrinsic(Call::bitwise_and) || call.is_intrinsic(Call::bitwise_or) || call.is_intrinsic(Call::bitwise_xor)) {
+        if (call.is_intrinsic(Call::bitwise_and) || call.is_intrinsic(Call::bitwise_or) ||
+            call.is_intrinsic(Call::bitwise_xor)) {
             const auto [a, b] = std::pair{held(args[0]), held(args[1])};
             const bool clean = a.range.within(Range::of(type)) && b.range.within(Range::of(type));
-            return {Call::make(UInt(32), call.name, {a.bits, b.bits}, call.call_type), clean ? Range::of(type) : anything};
+            return {Call::make(UInt(32), call.name, {a.bits, b.bits}, call.call_type),
+                    clean ? Range::of(type) : anything};
         }
         if (call.is_intrinsic(Call::shift_left) && last >= 0 && last < type.bits()) {
             return held(Mul::make(args[0], make_const(type, 1 << last)));
@@ -242,14 +257,18 @@ private:
         if (call.is_intrinsic(Call::mul_shift_right) && last == type.bits()) {
             const auto [a, b] = std::pair{exact(args[0]), exact(args[1])};
             const double most = std::ldexp(1, 2 * type.bits()) - 1;
-            return type.is_uint() ? shifted({Mul::make(a.bits, b.bits), {0, std::min(most, a.range.max * b.range.max)}}, last) : Held{};
+            return type.is_uint()
+                       ? shifted({Mul::make(a.bits, b.bits), {0, std::min(most, a.range.max * b.range.max)}},
+                                 last)
+                       : Held{};
         }
         if (call.is_intrinsic(Call::abs) || call.is_intrinsic(Call::absd)) {
             const Expr other = args.size() > 1 ? args[1] : make_zero(args[0].type());
             const auto [a, b] = std::pair{exact(args[0]).range, exact(other).range};
             return {abs(value_of(args[0]) - value_of(other)), {0, std::max(a.max - b.min, b.max - a.min)}};
         }
-        if (call.is_intrinsic(Call::saturating_cast) && (is_narrow(args[0].type()) || args[0].type() == Int(32))) {
+        if (call.is_intrinsic(Call::saturating_cast) &&
+            (is_narrow(args[0].type()) || args[0].type() == Int(32))) {
             const auto [low, high] = Range::of(type);
             const Expr value = is_narrow(args[0].type()) ? value_of(args[0]) : mutate(args[0]);
             return {word(clamp(value, static_cast<int>(low), static_cast<int>(high))), {low, high}};
@@ -263,7 +282,8 @@ private:
 } // namespace
 
 Expr sample_in(const Expr &word, int byte, Type type) {
-    return type.bits() == 32 ? reinterpret(type, word) : Call::make(type, sample_call, {word, byte}, Call::PureExtern);
+    return type.bits() == 32 ? reinterpret(type, word)
+                             : Call::make(type, sample_call, {word, byte}, Call::PureExtern);
 }
 
 Expr word_of(const Exprs &samples) {

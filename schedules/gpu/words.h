@@ -12,7 +12,8 @@ Expr sample_in(const Expr &word, int byte, Halide::Type type);
 /// The u32 that holds these samples, which must fill it.
 Expr word_of(const ir::Exprs &samples);
 
-/// Two bytes as a pair of f16 in the same order, the least or the greatest of two such pairs, and a byte again.
+/// Two bytes as a pair of f16 in the same order, the least or the greatest of two such pairs, and a byte
+/// again.
 Expr pair_of(const Expr &a, const Expr &b);
 Expr extremes_of(const Expr &a, const Expr &b, bool greatest);
 Expr half_of(const Expr &pair, int half);

@@ -65,7 +65,8 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs, const Sequel &then) {
             allocation = memory.allocate(head.name, region.stored);
         }
         std::vector<Stmt> code{head.kind == Stage::Kind::irregular
-                                   ? call_irregular(plan.graph, head, region, head.function, std::bind_front(&Memory::describe, &memory))
+                                   ? call_irregular(plan.graph, head, region, head.function,
+                                                    std::bind_front(&Memory::describe, &memory))
                                    : compute_group(plan, group, regions, knobs, memory)};
         for (const std::string &source : group.last_reader_of) {
             code.push_back(memory.release(source));
@@ -87,7 +88,8 @@ Stmt lower_loops(Module &module, const std::string &name, const Stmt &loops) {
 
 void add_kernel(Module &module, const std::string &name, const Plan &plan, const Knobs &knobs) {
     add_constants(module, plan.graph);
-    module.append(LoweredFunc(name, routine_arguments(), lower_loops(module, name, loop_nest(plan, knobs)), LinkageType::External));
+    module.append(LoweredFunc(name, routine_arguments(), lower_loops(module, name, loop_nest(plan, knobs)),
+                              LinkageType::External));
 }
 
 } // namespace tilewright::x86

@@ -1,7 +1,7 @@
 // Running the prebuilt library on reference images.
 #pragma once
 
-#include "tests/support/pipelines.h"
+#include "tests/support/pixels.h"
 
 #include <tilewright/tilewright.hpp>
 

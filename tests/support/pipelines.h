@@ -1,35 +1,11 @@
-// Running pipelines on reference images, and comparing what comes out.
+// Running pipelines on reference images.
 #pragma once
 
 #include "compiler/pipeline.h"
 #include "generators/args.h"
-#include "generators/error.h"
-#include "reference/operators.h"
-#include "tests/support/buffer.h"
-#include "tests/support/random.h"
-
-#include <fmt/format.h>
-#include <gmock/gmock.h>
+#include "tests/support/pixels.h"
 
 namespace tilewright::test {
-
-using Pixels = reference::Image;
-
-/// The instruction sets that this processor has.
-std::vector<tw_target> instruction_sets();
-
-struct How {
-    tw_target target = TW_CPU;
-    int threads = 0;
-    bool open_channels = false;
-    std::map<std::string, std::string> settings;
-    std::vector<std::pair<std::string, Pixels>> further_inputs;
-    Random *arrange = nullptr; ///< Draws the layout of each view, if given.
-
-    [[nodiscard]] Arrangement arrangement() const {
-        return arrange != nullptr ? Arrangement::any(*arrange) : Arrangement{};
-    }
-};
 
 /// Runs on whole images, between guards, and gives each output.
 std::vector<Pixels> run_all(const Executable &executable, const std::vector<Pixels> &inputs, int outputs,
@@ -37,43 +13,5 @@ std::vector<Pixels> run_all(const Executable &executable, const std::vector<Pixe
 
 Ports ports_for(const Pixels &input, const How &how = {});
 Pixels run(const std::string &text, const Pixels &input, const How &how = {});
-
-testing::AssertionResult same(const Pixels &actual, const Pixels &expected, double tolerance = 0);
-
-/// An image whose samples are `value(x, y)` in every channel.
-Pixels drawn(tw_type type, int width, int height, const std::function<double(int, int)> &value,
-             int channels = 1);
-
-/// A list of the first channel's rows.
-std::string literal_of(const Pixels &pixels);
-
-/// The operator as pipeline text. If `open` is given, every parameter is left open and its value put there.
-template <Operator Op>
-std::string text_of(const Op &op, How *open = nullptr) {
-    std::vector<std::string> arguments;
-    for_each_field<Op>([&]<typename T>(std::size_t, const Field<Op, T> &field) {
-        std::string value;
-        if constexpr (std::is_same_v<T, tw_view>) {
-            const Pixels patch(op.*field.member);
-            value = open != nullptr ? open->further_inputs.emplace_back(field.info.name, patch).first
-                                    : literal_of(patch);
-        } else {
-            const auto number = static_cast<double>(op.*field.member);
-            const auto choices = field.info.domain.choices;
-            value = choices.empty() ? fmt::format("{}", number) : choices[static_cast<std::size_t>(number)];
-            if (open != nullptr) {
-                open->settings[field.info.name] = std::exchange(value, fmt::format("${}", field.info.name));
-            }
-        }
-        arguments.push_back(fmt::format("{}={}", field.info.name, value));
-    });
-    return fmt::format("{}({})", Op::info.name, fmt::join(arguments, ", "));
-}
-
-/// Matches a callable that throws `E` with each of `words` in its message.
-template <typename E, typename... Words>
-auto fails_with(const Words &...words) {
-    return testing::ThrowsMessage<E>(testing::AllOf(testing::HasSubstr(words)...));
-}
 
 } // namespace tilewright::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/program.h"
+#include "schedules/gpu/planning.h"
 #include "tests/support/random.h"
 
 namespace tilewright::test {
@@ -21,6 +22,23 @@ inline Schedule random_schedule(Random &random, const Algorithm &algorithm) {
                                            .rows = pick(x86::StageKnobs::row_candidates)};
         schedule.x86.groups[stage.name] = {.tile_width = pick(x86::GroupKnobs::width_candidates),
                                            .step_rows = pick(x86::GroupKnobs::step_candidates)};
+    }
+    return schedule;
+}
+
+/// The same for the GPU, within what PoCL compiles quickly.
+inline Schedule random_gpu_schedule(Random &random, const Algorithm &algorithm) {
+    const auto pick = [&](const auto &options) {
+        return random.pick(std::vector(options.begin(), options.end()));
+    };
+    Schedule schedule{.placements = random_schedule(random, algorithm).placements};
+    for (const Stage &stage : gpu::make_plan(algorithm, schedule.placements).graph.stages) {
+        schedule.gpu.stages[stage.name] = {.columns = random.pick({1, 2, 3, 4, 8}),
+                                           .rows = random.between(1, 3),
+                                           .unroll = random.between(1, 3)};
+        schedule.gpu.groups[stage.name] = {.columns = pick(gpu::GroupKnobs::column_candidates),
+                                           .rows = pick(gpu::GroupKnobs::row_candidates),
+                                           .threads = pick(gpu::GroupKnobs::thread_candidates)};
     }
     return schedule;
 }

@@ -19,9 +19,11 @@ int main(int argc, char **argv) {
             const std::size_t equals = setting.find('=');
             generator->set_generatorparam_value(setting.substr(0, equals), setting.substr(equals + 1));
         }
-        tilewright::write_library({.name = words[1], .variants = {tilewright::algorithm_of(*generator)},
-.targets = tilewright::targets_of(Halide::Internal::split_string(words[3], ","))},
-                                  fmt::format("The Halide generator {}.", words[0]), words[2]);
+        tilewright::write_library(
+            {.name = words[1],
+             .variants = {tilewright::algorithm_of(*generator)},
+             .targets = tilewright::targets_of(Halide::Internal::split_string(words[3], ","))},
+            fmt::format("The Halide generator {}.", words[0]), words[2]);
         return 0;
     });
 }

@@ -63,7 +63,8 @@ Program program_for(const OperatorEntry &op) {
                                                         : Format{type}});
             }
         }
-        std::ranges::move(thinned_for_gpu(text::library_variants_for(script, ports)), std::back_inserter(program.variants));
+        std::ranges::move(thinned_for_gpu(text::library_variants_for(script, ports)),
+                          std::back_inserter(program.variants));
     }
     return program;
 }

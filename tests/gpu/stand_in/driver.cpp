@@ -1,20 +1,20 @@
 // A libcuda.so.1 for machines with no GPU, written against NVIDIA's cuda.h. It is as strict as the documents
-// allow: a stream does nothing until it is waited for, fresh memory holds rubbish, and each access of a kernel
-// is checked. It says nothing about speed, or about races between the threads of a real device.
+// allow: a stream does nothing until it is waited for, fresh memory holds rubbish, and each access of a
+// kernel is checked. It says nothing about speed, or about races between the threads of a real device.
+#include "tests/gpu/ptxas.h"
 #include "tests/gpu/stand_in/counts.h"
 #include "tests/gpu/stand_in/opencl.h"
 
 #include <algorithm>
 #include <cstring>
 #include <cuda.h>
-#include <filesystem>
-#include <fstream>
 #include <functional>
 #include <list>
 #include <mutex>
 #include <utility>
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter, performance-no-int-to-ptr)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter,
+// performance-no-int-to-ptr)
 using namespace tilewright::stand_in;
 
 struct CUctx_st {};
@@ -86,7 +86,8 @@ void drain(CUstream stream) {
 
 char *on_device(CUdeviceptr first, std::size_t bytes) {
     const auto after = state().allocations.upper_bound(first);
-    require(after != state().allocations.begin() && first + bytes <= std::prev(after)->first + std::prev(after)->second,
+    require(after != state().allocations.begin() &&
+                first + bytes <= std::prev(after)->first + std::prev(after)->second,
             "the memory is not the device's");
     return reinterpret_cast<char *>(first);
 }
@@ -133,6 +134,10 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal) {
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice) {
     const bool major = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
     return give(value, major ? 9 : 0, major || attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+CUresult cuDeviceGetName(char *name, int bytes, CUdevice) {
+    return std::snprintf(name, bytes, "a stand-in on the processor") > 0 ? CUDA_SUCCESS
+                                                                         : CUDA_ERROR_INVALID_VALUE;
 }
 CUresult cuDeviceTotalMem(std::size_t *bytes, CUdevice) {
     return give(bytes, device_bytes);
@@ -194,24 +199,37 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, std::size_t bytes, 
     return serve([&] {
         require(bytes <= 64 << 10, "so large a copy may wait for the stream");
         ++state().counts.copies;
-        stream_of(stream).pending.emplace_back([to, taken = std::string(static_cast<const char *>(from), bytes)] {
-            std::ranges::copy(taken, on_device(to, taken.size()));
-        });
+        stream_of(stream).pending.emplace_back(
+            [to, taken = std::string(static_cast<const char *>(from), bytes)] {
+                std::ranges::copy(taken, on_device(to, taken.size()));
+            });
+    });
+}
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, std::size_t bytes) {
+    return serve([&] { std::memcpy(on_device(to, bytes), from, bytes); });
+}
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+    return serve([&] {
+        stream_of(stream).pending.emplace_back(
+            [=] { std::memcpy(on_device(to, bytes), on_device(from, bytes), bytes); });
     });
 }
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *given, CUstream stream) {
     return serve([&] {
         const CUDA_MEMCPY2D copy = *given;
         require(copy.srcXInBytes + copy.srcY + copy.dstXInBytes + copy.dstY == 0, "offsets are not modelled");
-        require(std::min(copy.srcPitch, copy.dstPitch) >= copy.WidthInBytes && std::max(copy.srcPitch, copy.dstPitch) <= INT32_MAX,
+        require(std::min(copy.srcPitch, copy.dstPitch) >= copy.WidthInBytes &&
+                    std::max(copy.srcPitch, copy.dstPitch) <= INT32_MAX,
                 "a pitch is out of range");
         ++state().counts.copies;
         stream_of(stream).pending.emplace_back([copy] {
             for (std::size_t y = 0; y < copy.Height; ++y) {
-                std::memcpy(copy.dstMemoryType == CU_MEMORYTYPE_DEVICE ? on_device(copy.dstDevice + (y * copy.dstPitch), copy.WidthInBytes)
-                                                                       : static_cast<char *>(copy.dstHost) + (y * copy.dstPitch),
-                            copy.srcMemoryType == CU_MEMORYTYPE_DEVICE ? on_device(copy.srcDevice + (y * copy.srcPitch), copy.WidthInBytes)
-                                                                       : static_cast<const char *>(copy.srcHost) + (y * copy.srcPitch),
+                std::memcpy(copy.dstMemoryType == CU_MEMORYTYPE_DEVICE
+                                ? on_device(copy.dstDevice + (y * copy.dstPitch), copy.WidthInBytes)
+                                : static_cast<char *>(copy.dstHost) + (y * copy.dstPitch),
+                            copy.srcMemoryType == CU_MEMORYTYPE_DEVICE
+                                ? on_device(copy.srcDevice + (y * copy.srcPitch), copy.WidthInBytes)
+                                : static_cast<const char *>(copy.srcHost) + (y * copy.srcPitch),
                             copy.WidthInBytes);
             }
         });
@@ -221,20 +239,21 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *given, CUstream stream) {
 CUresult cuModuleLoadData(CUmodule *module, const void *ptx) {
     return serve([&] {
         ++state().counts.modules;
-        if (const char *folder = std::getenv("TILEWRIGHT_KEEP_PTX")) {
-            std::ofstream(std::filesystem::path(folder) / (std::to_string(state().counts.modules) + ".ptx")) << static_cast<const char *>(ptx);
-        }
+        require(tilewright::test::assembles(static_cast<const char *>(ptx)), "ptxas refuses the module");
         *module = &state().modules.emplace_back(CUmod_st{static_cast<const char *>(ptx), {}});
     });
 }
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     return serve([&] { *function = &module->functions.emplace_back(CUfunc_st{Kernel(module->ptx, name)}); });
 }
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned threads_y,
-                        unsigned threads_z, unsigned shared_bytes, CUstream stream, void **arguments, void **) {
+CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned threads,
+                        unsigned threads_y, unsigned threads_z, unsigned shared_bytes, CUstream stream,
+                        void **arguments, void **) {
     return serve([&] {
-        require(std::min({x, y, z}) > 0 && x <= INT32_MAX && std::max(y, z) <= max_grid_side, "the grid is out of range");
-        require(threads <= 256 && threads_y * threads_z == 1 && shared_bytes <= 48 << 10, "the block is too large");
+        require(std::min({x, y, z}) > 0 && x <= INT32_MAX && std::max(y, z) <= max_grid_side,
+                "the grid is out of range");
+        require(threads <= 256 && threads_y * threads_z == 1 && shared_bytes <= 48 << 10,
+                "the block is too large");
         ++state().counts.launches;
         stream_of(stream).pending.emplace_back([=, words = function->kernel.copy_arguments(arguments)] {
             function->kernel.run({{x, y, z}, threads, shared_bytes}, words, state().allocations);
@@ -257,4 +276,5 @@ CUresult cuStreamSynchronize(CUstream stream) {
         drain(stream);
     });
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-named-parameter, performance-no-int-to-ptr)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-named-parameter,
+// performance-no-int-to-ptr)

@@ -16,6 +16,9 @@ void check(cl_int status, const char *doing) {
 
 struct Processor {
     Processor() {
+        // PoCL's other methods take twice as long to compile.
+        setenv("POCL_WORK_GROUP_METHOD", "loops", 0);
+        setenv("POCL_CACHE_DIR", TILEWRIGHT_POCL_CACHE, 0);
         std::array<cl_platform_id, 8> platforms{};
         cl_uint count = 0;
         check(clGetPlatformIDs(platforms.size(), platforms.data(), &count), "find a platform; install PoCL");
@@ -48,10 +51,13 @@ Kernel::Kernel(const std::string &ptx, const std::string &name) {
 #include "prelude.inc"
         , translation.source.c_str()};
     cl_int status = 0;
-    cl_program program = clCreateProgramWithSource(processor().context, sources.size(), sources.data(), nullptr, &status);
-    if (clBuildProgram(program, 0, nullptr, "-w -cl-fp32-correctly-rounded-divide-sqrt", nullptr, nullptr) != CL_SUCCESS) {
+    cl_program program =
+        clCreateProgramWithSource(processor().context, sources.size(), sources.data(), nullptr, &status);
+    if (clBuildProgram(program, 0, nullptr, "-w -cl-fp32-correctly-rounded-divide-sqrt", nullptr, nullptr) !=
+        CL_SUCCESS) {
         std::string log(1 << 20, '\0');
-        clGetProgramBuildInfo(program, processor().device, CL_PROGRAM_BUILD_LOG, log.size(), log.data(), nullptr);
+        clGetProgramBuildInfo(program, processor().device, CL_PROGRAM_BUILD_LOG, log.size(), log.data(),
+                              nullptr);
         throw std::runtime_error(log);
     }
     kernel_ = clCreateKernel(program, "entry", &status);
@@ -66,14 +72,17 @@ std::vector<std::uint64_t> Kernel::copy_arguments(void *const *pointers) const {
     return words;
 }
 
-void Kernel::run(const Grid &grid, std::vector<std::uint64_t> arguments, const Allocations &allocations) const {
+void Kernel::run(const Grid &grid, std::vector<std::uint64_t> arguments,
+                 const Allocations &allocations) const {
     std::vector<std::uint64_t> checks{0, 0, 0, 0, allocations.size()};
     for (const auto &[start, size] : allocations) {
         checks.insert(checks.end(), {start, start + size});
     }
     const auto pass = [&](cl_uint index, std::vector<std::uint64_t> &words) {
-        cl_mem memory = clCreateBuffer(processor().context, CL_MEM_COPY_HOST_PTR, words.size() * sizeof words[0], words.data(), nullptr);
-        check(clSetKernelArg(kernel_, index, sizeof(cl_mem), static_cast<void *>(&memory)), "pass an argument");
+        cl_mem memory = clCreateBuffer(processor().context, CL_MEM_COPY_HOST_PTR,
+                                       words.size() * sizeof words[0], words.data(), nullptr);
+        check(clSetKernelArg(kernel_, index, sizeof(cl_mem), static_cast<void *>(&memory)),
+              "pass an argument");
         return std::shared_ptr<_cl_mem>(memory, clReleaseMemObject);
     };
     const std::array buffers{pass(0, arguments), pass(1, checks)};
@@ -81,8 +90,12 @@ void Kernel::run(const Grid &grid, std::vector<std::uint64_t> arguments, const A
     check(clSetKernelArg(kernel_, 3, sizeof grid.shared_bytes, &grid.shared_bytes), "pass an argument");
     const std::array<std::size_t, 3> block{grid.threads, 1, 1};
     const std::array all{grid.blocks[0] * grid.threads, grid.blocks[1], grid.blocks[2]};
-    check(clEnqueueNDRangeKernel(processor().queue, kernel_, 3, nullptr, all.data(), block.data(), 0, nullptr, nullptr), "run a kernel");
-    check(clEnqueueReadBuffer(processor().queue, buffers[1].get(), CL_TRUE, 0, 2 * sizeof checks[0], checks.data(), 0, nullptr, nullptr), "finish a kernel");
+    check(clEnqueueNDRangeKernel(processor().queue, kernel_, 3, nullptr, all.data(), block.data(), 0, nullptr,
+                                 nullptr),
+          "run a kernel");
+    check(clEnqueueReadBuffer(processor().queue, buffers[1].get(), CL_TRUE, 0, 2 * sizeof checks[0],
+                              checks.data(), 0, nullptr, nullptr),
+          "finish a kernel");
     constexpr std::array faults{"", "misaligned", "outside any allocation", "outside shared memory"};
     if (checks[0] != 0) {
         throw std::runtime_error(fmt::format("an access at {:#x} is {}", checks[1], faults.at(checks[0])));

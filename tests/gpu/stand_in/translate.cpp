@@ -27,11 +27,13 @@ struct Type {
         return word == "pred" ? Type{'u', 8} : Type{word[0], std::stoi(word.substr(1))};
     }
     static bool names_one(const std::string &word) {
-        return word == "pred" || (boost::is_any_of("bfsu")(word[0]) && word.size() > 1 && std::isdigit(word[1]) != 0);
+        return word == "pred" ||
+               (boost::is_any_of("bfsu")(word[0]) && word.size() > 1 && std::isdigit(word[1]) != 0);
     }
 
     [[nodiscard]] std::string name() const {
-        static const std::map<int, std::string> integers{{8, "char"}, {16, "short"}, {32, "int"}, {64, "long"}};
+        static const std::map<int, std::string> integers{
+            {8, "char"}, {16, "short"}, {32, "int"}, {64, "long"}};
         if (kind == 'f') {
             return bits == 32 ? "float" : "double";
         }
@@ -41,9 +43,11 @@ struct Type {
 };
 
 std::string bits_of(const std::string &operand) {
-    static const std::map<std::string, std::string> special{
-        {"%tid.x", "get_local_id(0)"},   {"%ntid.x", "get_local_size(0)"}, {"%ctaid.x", "get_group_id(0)"},
-        {"%ctaid.y", "get_group_id(1)"}, {"%ctaid.z", "get_group_id(2)"}};
+    static const std::map<std::string, std::string> special{{"%tid.x", "get_local_id(0)"},
+                                                            {"%ntid.x", "get_local_size(0)"},
+                                                            {"%ctaid.x", "get_group_id(0)"},
+                                                            {"%ctaid.y", "get_group_id(1)"},
+                                                            {"%ctaid.z", "get_group_id(2)"}};
     if (special.contains(operand)) {
         return special.at(operand);
     }
@@ -51,7 +55,8 @@ std::string bits_of(const std::string &operand) {
         return "0x" + operand.substr(2) + "UL";
     }
     const bool is_number = operand[0] == '-' || std::isdigit(operand[0]) != 0;
-    return is_number ? boost::erase_all_copy(operand, "U") + "UL" : boost::replace_all_copy(operand, "%", "_");
+    return is_number ? boost::erase_all_copy(operand, "U") + "UL"
+                     : boost::replace_all_copy(operand, "%", "_");
 }
 
 std::string value_of(const std::string &operand, Type type) {
@@ -59,18 +64,29 @@ std::string value_of(const std::string &operand, Type type) {
 }
 
 std::string assign(const std::string &operand, Type type, const std::string &value) {
-    return fmt::format("{} = as_{}(({})({}));", bits_of(operand), type.as(type.kind == 'f' ? 'u' : type.kind).name(),
-                       type.name(), value);
+    return fmt::format("{} = as_{}(({})({}));", bits_of(operand),
+                       type.as(type.kind == 'f' ? 'u' : type.kind).name(), type.name(), value);
 }
 
-/// {0} to {2} are the operands as the instruction's type, {u0} and so on the same unsigned and widened, and {n} its bits.
+/// {0} to {2} are the operands as the instruction's type, {u0} and so on the same unsigned and widened, and
+/// {n} its bits.
 const std::map<std::string, const char *> &formulas(bool floats) {
-    static const std::map<std::string, const char *> real{
-        {"add", "{0} + {1}"},      {"sub", "{0} - {1}"},      {"mul", "{0} * {1}"},  {"div", "{0} / {1}"},
-        {"fma", "fma({0}, {1}, {2})"}, {"min", "fmin({0}, {1})"}, {"max", "fmax({0}, {1})"}, {"abs", "fabs({0})"},
-        {"neg", "-{0}"},           {"sqrt", "sqrt({0})"},     {"rcp", "1 / {0}"},    {"mov", "{0}"},
-        {"ex2", "exp2({0})"},      {"lg2", "log2({0})"},      {"rsqrt", "1 / sqrt({0})"},
-        {"selp", "{p} ? {0} : {1}"}};
+    static const std::map<std::string, const char *> real{{"add", "{0} + {1}"},
+                                                          {"sub", "{0} - {1}"},
+                                                          {"mul", "{0} * {1}"},
+                                                          {"div", "{0} / {1}"},
+                                                          {"fma", "fma({0}, {1}, {2})"},
+                                                          {"min", "fmin({0}, {1})"},
+                                                          {"max", "fmax({0}, {1})"},
+                                                          {"abs", "fabs({0})"},
+                                                          {"neg", "-{0}"},
+                                                          {"sqrt", "sqrt({0})"},
+                                                          {"rcp", "1 / {0}"},
+                                                          {"mov", "{0}"},
+                                                          {"ex2", "exp2({0})"},
+                                                          {"lg2", "log2({0})"},
+                                                          {"rsqrt", "1 / sqrt({0})"},
+                                                          {"selp", "{p} ? {0} : {1}"}};
     static const std::map<std::string, const char *> whole{
         {"add", "{u0} + {u1}"},
         {"sub", "{u0} - {u1}"},
@@ -145,17 +161,21 @@ private:
     [[nodiscard]] std::string arithmetic() const {
         const Type type = types_[0];
         if (has("f16x2")) {
-            return assign(operands_[0], {'u', 32}, fmt::format("extreme_halves({}, {}, {})", bits_of(operands_[1]), bits_of(operands_[2]), parts_[0] == "max"));
+            return assign(operands_[0], {'u', 32},
+                          fmt::format("extreme_halves({}, {}, {})", bits_of(operands_[1]),
+                                      bits_of(operands_[2]), parts_[0] == "max"));
         }
         if (has("wide")) {
             const Type wide{type.kind, 2 * type.bits};
-            return assign(operands_[0], wide, fmt::format("(ulong){} * (ulong){} + {}", source(0, type), source(1, type),
-                                                          parts_[0] == "mad" ? source(2, wide) : "0"));
+            return assign(operands_[0], wide,
+                          fmt::format("(ulong){} * (ulong){} + {}", source(0, type), source(1, type),
+                                      parts_[0] == "mad" ? source(2, wide) : "0"));
         }
         const auto &table = formulas(type.kind == 'f');
         auto formula = table.find(parts_[0] + "." + parts_[1]);
         formula = formula != table.end() ? formula : table.find(parts_[0]);
-        if (formula == table.end() || has("sat") || has("cc") || has("clamp") || has("shiftamt") || has("rz") || has("rm") || has("rp")) {
+        if (formula == table.end() || has("sat") || has("cc") || has("clamp") || has("shiftamt") ||
+            has("rz") || has("rm") || has("rp")) {
             refuse();
         }
         fmt::dynamic_format_arg_store<fmt::format_context> arguments;
@@ -163,29 +183,43 @@ private:
             arguments.push_back(source(i, type));
         }
         for (std::size_t i = 0; i < 3; ++i) {
-            arguments.push_back(fmt::arg(fmt::format("u{}", i).c_str(), (type.bits < 32 ? "(uint)" : "") + source(i, type.as('u'))));
+            arguments.push_back(fmt::arg(fmt::format("u{}", i).c_str(),
+                                         (type.bits < 32 ? "(uint)" : "") + source(i, type.as('u'))));
             arguments.push_back(fmt::arg(fmt::format("w{}", i).c_str(), source(i, {'u', 32})));
         }
         arguments.push_back(fmt::arg("n", type.bits));
         arguments.push_back(fmt::arg("p", bits_of(operands_.back())));
         arguments.push_back(fmt::arg("type", type.name()));
-        return assign(operands_[0], type, "(" + fmt::vformat(formula->second, arguments) + (has("pred") ? ") & 1" : ")"));
+        return assign(operands_[0], type,
+                      "(" + fmt::vformat(formula->second, arguments) + (has("pred") ? ") & 1" : ")"));
     }
 
     [[nodiscard]] std::string comparison() const {
-        static const std::map<std::string, const char *> tests{
-            {"eq", "{0} == {1}"},     {"ne", "{0} < {1} || {0} > {1}"}, {"lt", "{0} < {1}"},     {"le", "{0} <= {1}"},
-            {"gt", "{0} > {1}"},      {"ge", "{0} >= {1}"},             {"neu", "{0} != {1}"},   {"equ", "!({0} < {1} || {0} > {1})"},
-            {"ltu", "!({0} >= {1})"}, {"leu", "!({0} > {1})"},          {"gtu", "!({0} <= {1})"}, {"geu", "!({0} < {1})"},
-            {"nan", "{0} != {0} || {1} != {1}"}, {"num", "{0} == {0} && {1} == {1}"}};
+        static const std::map<std::string, const char *> tests{{"eq", "{0} == {1}"},
+                                                               {"ne", "{0} < {1} || {0} > {1}"},
+                                                               {"lt", "{0} < {1}"},
+                                                               {"le", "{0} <= {1}"},
+                                                               {"gt", "{0} > {1}"},
+                                                               {"ge", "{0} >= {1}"},
+                                                               {"neu", "{0} != {1}"},
+                                                               {"equ", "!({0} < {1} || {0} > {1})"},
+                                                               {"ltu", "!({0} >= {1})"},
+                                                               {"leu", "!({0} > {1})"},
+                                                               {"gtu", "!({0} <= {1})"},
+                                                               {"geu", "!({0} < {1})"},
+                                                               {"nan", "{0} != {0} || {1} != {1}"},
+                                                               {"num", "{0} == {0} && {1} == {1}"}};
         if (!tests.contains(parts_[1]) || operands_.size() != 3) {
             refuse();
         }
-        return assign(operands_[0], {'u', 8}, fmt::format(fmt::runtime(tests.at(parts_[1])), source(0, types_[0]), source(1, types_[0])));
+        return assign(
+            operands_[0], {'u', 8},
+            fmt::format(fmt::runtime(tests.at(parts_[1])), source(0, types_[0]), source(1, types_[0])));
     }
 
     [[nodiscard]] std::string conversion() const {
-        static const std::map<std::string, const char *> roundings{{"rni", "rint"}, {"rzi", "trunc"}, {"rmi", "floor"}, {"rpi", "ceil"}};
+        static const std::map<std::string, const char *> roundings{
+            {"rni", "rint"}, {"rzi", "trunc"}, {"rmi", "floor"}, {"rpi", "ceil"}};
         const auto [to, from] = std::pair{types_[0], types_[1]};
         std::string value = source(0, from);
         if (roundings.contains(parts_[1])) {
@@ -193,7 +227,9 @@ private:
         } else if (!Type::names_one(parts_[1]) && parts_[1] != "rn") {
             refuse();
         }
-        return assign(operands_[0], to, from.kind == 'f' && to.kind != 'f' ? fmt::format("convert_{}_sat({})", to.name(), value) : value);
+        return assign(operands_[0], to,
+                      from.kind == 'f' && to.kind != 'f' ? fmt::format("convert_{}_sat({})", to.name(), value)
+                                                         : value);
     }
 
     /// Between one register and a list of its parts.
@@ -203,9 +239,11 @@ private:
         std::string code = unpacks ? "" : bits_of(operands_[0]) + " = 0;";
         for (std::size_t i = 0; i + 1 < operands_.size(); ++i) {
             if (!unpacks) {
-                code += fmt::format("{} |= (ulong){} << {};", bits_of(operands_[0]), source(i, part), i * part.bits);
+                code += fmt::format("{} |= (ulong){} << {};", bits_of(operands_[0]), source(i, part),
+                                    i * part.bits);
             } else if (operands_[i] != "_") {
-                code += assign(operands_[i], part, fmt::format("{} >> {}", bits_of(operands_.back()), i * part.bits));
+                code += assign(operands_[i], part,
+                               fmt::format("{} >> {}", bits_of(operands_.back()), i * part.bits));
             }
         }
         return code;
@@ -214,28 +252,33 @@ private:
     [[nodiscard]] std::string access() const {
         const Type type = types_[0];
         Words values = operands_;
-        const auto place = parts_[0] == "ld" ? values.end() - 1 : values.begin() + (parts_[0] == "atom" ? 1 : 0);
+        const auto place =
+            parts_[0] == "ld" ? values.end() - 1 : values.begin() + (parts_[0] == "atom" ? 1 : 0);
         const Words address = split(*place, "+");
         values.erase(place);
         if (has("param")) {
-            return assign(values[0], type, value_of("arguments[" + address[0].substr(address[0].rfind('_') + 1) + "]", type));
+            return assign(values[0], type,
+                          value_of("arguments[" + address[0].substr(address[0].rfind('_') + 1) + "]", type));
         }
         if (!has("global") && !has("shared")) {
             refuse();
         }
         const bool is_atomic = parts_[0] == "atom" || parts_[0] == "red";
-        const std::string checked = fmt::format("checks, {} + {}, {}", bits_of(address[0]), bits_of(address.size() > 1 ? address[1] : "0"),
+        const std::string checked = fmt::format("checks, {} + {}, {}", bits_of(address[0]),
+                                                bits_of(address.size() > 1 ? address[1] : "0"),
                                                 type.bits / 8 * (is_atomic ? 1 : values.size()));
-        std::string code = fmt::format(
-            "{0} {1} *p = ({0} {1} *)({2});", has("shared") ? "__local" : "volatile __global", type.name(),
-            has("shared") ? "shared + at_shared(" + checked + ", shared_bytes)" : "at_global(" + checked + ")");
+        std::string code = fmt::format("{0} {1} *p = ({0} {1} *)({2});",
+                                       has("shared") ? "__local" : "volatile __global", type.name(),
+                                       has("shared") ? "shared + at_shared(" + checked + ", shared_bytes)"
+                                                     : "at_global(" + checked + ")");
         if (is_atomic) {
             const std::string last = value_of(values.back(), type);
             if (!has("cas") && !has("add")) {
                 refuse();
             }
-            const std::string call = has("cas") ? fmt::format("atomic_cmpxchg(p, {}, {})", value_of(values[1], type), last)
-                                                : fmt::format("atomic_add(p, {})", last);
+            const std::string call =
+                has("cas") ? fmt::format("atomic_cmpxchg(p, {}, {})", value_of(values[1], type), last)
+                           : fmt::format("atomic_add(p, {})", last);
             return code + (parts_[0] == "atom" ? assign(values[0], type, call) : call + ";");
         }
         for (std::size_t i = 0; i < values.size(); ++i) {
@@ -257,14 +300,16 @@ std::string declaration(const std::string &text) {
     for (int i = 0; numbered && i < std::stoi(words[3]); ++i) {
         names.push_back(bits_of(words[2]) + std::to_string(i));
     }
-    std::transform(words.begin() + 2, numbered ? words.begin() + 2 : words.end(), std::back_inserter(names), bits_of);
+    std::transform(words.begin() + 2, numbered ? words.begin() + 2 : words.end(), std::back_inserter(names),
+                   bits_of);
     return fmt::format("{} {};", Type::of(words[1].substr(1)).as('u').name(), fmt::join(names, ","));
 }
 
 /// What lies between two semicolons: braces and labels, and then an instruction or a directive.
 std::string statement(std::string text) {
     std::string code;
-    for (boost::trim(text); text.starts_with('{') || text.starts_with('}') || text.starts_with('$'); boost::trim(text)) {
+    for (boost::trim(text); text.starts_with('{') || text.starts_with('}') || text.starts_with('$');
+         boost::trim(text)) {
         const std::size_t length = text[0] == '$' ? text.find(':') + 1 : 1;
         code += text[0] == '$' ? text.substr(1, length - 1) + ";" : text.substr(0, 1);
         text.erase(0, length);

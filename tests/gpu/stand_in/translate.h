@@ -1,4 +1,5 @@
-// PTX to OpenCL C, instruction for instruction, so that the very kernels which a GPU would get can run on PoCL.
+// PTX to OpenCL C, instruction for instruction, so that the very kernels which a GPU would get can run on
+// PoCL.
 #pragma once
 
 #include <string>
