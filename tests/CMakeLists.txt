@@ -1,12 +1,17 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(tilewright_test_support STATIC support/buffer.cpp support/pipelines.cpp support/random.cpp support/shell.cpp)
+# What needs no compiler.
+add_library(tilewright_test_pixels STATIC support/buffer.cpp support/pixels.cpp support/random.cpp)
+target_compile_options(tilewright_test_pixels PRIVATE -O1)
+target_link_libraries(tilewright_test_pixels PUBLIC tilewright_runtime tilewright_reference GTest::gmock_main PRIVATE fmt::fmt-header-only)
+
+add_library(tilewright_test_support STATIC support/pipelines.cpp support/route_through_compiler.cpp support/shell.cpp)
 tilewright_use_halide(tilewright_test_support)
 target_compile_definitions(tilewright_test_support PUBLIC
     TILEWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TILEWRIGHT_BINARY_DIR="${PROJECT_BINARY_DIR}"
     TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
-target_link_libraries(tilewright_test_support PUBLIC tilewright_compiler tilewright_reference GTest::gmock_main)
+target_link_libraries(tilewright_test_support PUBLIC tilewright_compiler tilewright_test_pixels)
 
 function(tilewright_add_tests target label)
     add_executable(${target} ${ARGN})
@@ -31,6 +36,7 @@ add_dependencies(tilewright_outside_tests tilewright cartoon_ppm)
 # The runtime's threads, under ThreadSanitizer, which cannot share a program with the other sanitizers.
 if(NOT TILEWRIGHT_SANITIZE)
     get_target_property(runtime_sources tilewright_runtime SOURCES)
+    list(FILTER runtime_sources EXCLUDE REGEX ^cuda/)
     list(TRANSFORM runtime_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
     add_executable(tilewright_race_tests hysteresis_test.cpp ${runtime_sources})
     target_compile_options(tilewright_race_tests PRIVATE -O1 -fsanitize=thread)
@@ -38,4 +44,9 @@ if(NOT TILEWRIGHT_SANITIZE)
     target_link_libraries(tilewright_race_tests PRIVATE tilewright_base GTest::gtest_main)
     # Its runtime may fail to start where addresses are randomised widely.
     add_test(NAME Races COMMAND setarch -R $<TARGET_FILE:tilewright_race_tests>)
+endif()
+if(TILEWRIGHT_NVCC)
+    add_subdirectory(gpu)
+else()
+    message(WARNING "There is no nvcc, so the tests of CUDA without a GPU are left out.")
 endif()

@@ -32,6 +32,18 @@ extern "C" {{
 #endif
 )";
 
+/// GPU code is long. Where 3 and 4 channels have variants of their own, it keeps those for the most usual
+/// parameters, and leaves other parameters and counts to the most general.
+std::vector<Algorithm> thinned_for_gpu(std::vector<Algorithm> variants) {
+    const auto channels = [](const Algorithm &variant) { return variant.inputs[0].channels; };
+    const bool by_count = std::ranges::count(variants, 3, channels) != 0;
+    for (std::size_t i = 1; i + 1 < variants.size() && by_count; ++i) {
+        const int count = channels(variants[i]);
+        variants[i].is_for_gpu = count == 1 || (count != 0 && count != channels(variants[i - 1]));
+    }
+    return variants;
+}
+
 /// The operator with every parameter open, for each sample type.
 Program program_for(const OperatorEntry &op) {
     std::vector<std::string> arguments;
@@ -41,7 +53,7 @@ Program program_for(const OperatorEntry &op) {
     const text::Script script =
         text::parse({.text = fmt::format("{}({})", op.info.name, fmt::join(arguments, ", "))});
 
-    Program program{.name = fmt::format("tw_{}", op.info.name), .targets = {TW_BASELINE, TW_AVX2, TW_AVX512}};
+    Program program{.name = fmt::format("tw_{}", op.info.name), .targets = targets_of({"x86", "cuda"})};
     for (const tw_type type : {TW_F32, TW_U16, TW_U8}) {
         Ports ports{.inputs = {{main_input, {type}}}};
         for (const FieldInfo &field : op.parameters) {
@@ -51,7 +63,8 @@ Program program_for(const OperatorEntry &op) {
                                                         : Format{type}});
             }
         }
-        std::ranges::move(text::library_variants_for(script, ports), std::back_inserter(program.variants));
+        std::ranges::move(thinned_for_gpu(text::library_variants_for(script, ports)),
+                          std::back_inserter(program.variants));
     }
     return program;
 }
