@@ -17,3 +17,5 @@ set(TILEWRIGHT_NPP "" CACHE PATH "The prefix of NPP 13, for the GPU bundle")
 if(TILEWRIGHT_NPP AND TARGET tilewright_stand_in)
     add_subdirectory(gpu)
 endif()
+
+add_subdirectory(spu)

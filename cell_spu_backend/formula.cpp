@@ -47,7 +47,8 @@ Expr reduced(const Expr &e) {
     if (call->is_strict_float_intrinsic()) {
         return unstrictify_float(call);
     }
-    if (call->is_tag() || Call::as_intrinsic(e, {Call::promise_clamped, Call::unsafe_promise_clamped}) != nullptr) {
+    if (call->is_tag() ||
+        Call::as_intrinsic(e, {Call::promise_clamped, Call::unsafe_promise_clamped}) != nullptr) {
         return args[0];
     }
     if (call->is_intrinsic(Call::abs)) {
@@ -98,16 +99,17 @@ int Formula::slot(const Expr &e) {
 }
 
 int Formula::compile(const Expr &e) {
-    for (const auto &[operands, operation] : {std::pair{operands_of<Add>(e), TW_SPU_ADD},
-                                              {operands_of<Sub>(e), TW_SPU_SUBTRACT},
-                                              {operands_of<Mul>(e), TW_SPU_MULTIPLY},
-                                              {operands_of<Div>(e), e.type().is_float() ? TW_SPU_DIVIDE : TW_SPU_QUOTIENT},
-                                              {operands_of<Min>(e), TW_SPU_MIN},
-                                              {operands_of<And>(e), TW_SPU_MIN},
-                                              {operands_of<Max>(e), TW_SPU_MAX},
-                                              {operands_of<Or>(e), TW_SPU_MAX},
-                                              {operands_of<LT>(e), TW_SPU_LESS},
-                                              {operands_of<EQ>(e), TW_SPU_EQUAL}}) {
+    for (const auto &[operands, operation] :
+         {std::pair{operands_of<Add>(e), TW_SPU_ADD},
+          {operands_of<Sub>(e), TW_SPU_SUBTRACT},
+          {operands_of<Mul>(e), TW_SPU_MULTIPLY},
+          {operands_of<Div>(e), e.type().is_float() ? TW_SPU_DIVIDE : TW_SPU_QUOTIENT},
+          {operands_of<Min>(e), TW_SPU_MIN},
+          {operands_of<And>(e), TW_SPU_MIN},
+          {operands_of<Max>(e), TW_SPU_MAX},
+          {operands_of<Or>(e), TW_SPU_MAX},
+          {operands_of<LT>(e), TW_SPU_LESS},
+          {operands_of<EQ>(e), TW_SPU_EQUAL}}) {
         if (!operands.empty()) {
             return step(operation, operands);
         }
@@ -120,7 +122,9 @@ int Formula::compile(const Expr &e) {
     }
     if (const auto *node = e.as<Cast>()) {
         const Expr &value = node->value;
-        return slot(value.type().is_float() && !e.type().is_float() ? select(value < 0, ceil(value), floor(value)) : value);
+        return slot(value.type().is_float() && !e.type().is_float()
+                        ? select(value < 0, ceil(value), floor(value))
+                        : value);
     }
     const auto *call = e.as<Call>();
     if (call != nullptr && call->is_intrinsic(Call::if_then_else)) {
@@ -129,9 +133,10 @@ int Formula::compile(const Expr &e) {
     if (call != nullptr && (call->name.starts_with("floor_f") || call->is_intrinsic(Call::round))) {
         return step(call->is_intrinsic() ? TW_SPU_ROUND : TW_SPU_FLOOR, call->args);
     }
-    throw UsageError(fmt::format("the bounds of a coordinate depend on {}, which tiles for SPEs cannot follow; clamp the "
-                                 "coordinate between sums and multiples of x and y",
-                                 call != nullptr ? call->name : "its bits"));
+    throw UsageError(
+        fmt::format("the bounds of a coordinate depend on {}, which tiles for SPEs cannot follow; clamp the "
+                    "coordinate between sums and multiples of x and y",
+                    call != nullptr ? call->name : "its bits"));
 }
 
 tw_spu_bounds Formula::bounds(int stage, const Bounds &box) {

@@ -22,7 +22,8 @@ int count(const std::vector<T> &table) {
 }
 
 /// The stage that these definitions copy, if they do nothing else.
-std::optional<std::string> copied_stage(const Graph &graph, const Stage &stage, const Definitions &definitions) {
+std::optional<std::string> copied_stage(const Graph &graph, const Stage &stage,
+                                        const Definitions &definitions) {
     const Exprs values = unbundle(resolve_hints(bundle(definitions[0].values)));
     const Call *first = as_read(values[0]);
     if (definitions.size() > 1 || first == nullptr || graph[first->name].types != stage.types) {
@@ -39,10 +40,14 @@ std::optional<std::string> copied_stage(const Graph &graph, const Stage &stage, 
 /// What the stage reads at the one point where its argument starts.
 Boxes needs_of_point(const Graph &graph, Stage stage, const Bounds &box) {
     Definition &definition = stage.definitions[0];
-    definition = definition.with_body(replace(rewrite(resolve_hints(definition.body()), [](const Expr &node) {
-        const Call *branch = Call::as_intrinsic(node, {Call::if_then_else});
-        return branch != nullptr ? select(branch->args[0], branch->args[1], branch->args[2]) : node;
-    }), {{axis_name(0), box[0].min}, {axis_name(1), box[1].min}}));
+    definition = definition.with_body(replace(
+        rewrite(resolve_hints(definition.body()),
+                [](const Expr &node) {
+                    const Call *branch = Call::as_intrinsic(node, {Call::if_then_else});
+                    return branch != nullptr ? select(branch->args[0], branch->args[1], branch->args[2])
+                                             : node;
+                }),
+        {{axis_name(0), box[0].min}, {axis_name(1), box[1].min}}));
     Boxes needs;
     add_needs(graph, stage, {.definitions = {box}, .stored = box}, needs);
     return needs;
@@ -51,7 +56,7 @@ Boxes needs_of_point(const Graph &graph, Stage stage, const Bounds &box) {
 class GroupCompiler {
 public:
     GroupCompiler(const Plan &plan, const Group &group, const Knobs &knobs)
-        : graph_(plan.graph), group_(group), workshop_{plan.graph} {
+        : graph_(plan.graph), group_(group), knobs_(knobs), workshop_{plan.graph} {
         result_.staffing = staff(plan, group, knobs.skeleton);
         std::set<std::string> sources;
         for (const Stage *stage : plan.stages_of(group)) {
@@ -81,6 +86,10 @@ public:
         result_.uniforms = workshop_.uniforms.values;
         head_.numbers = count(result_.numbers);
         head_.uniforms = count(result_.uniforms);
+        const auto tile = knobs_.groups.find(group_.heads[0]);
+        head_.most_columns =
+            tile != knobs_.groups.end() ? tile->second.columns : GroupKnobs::column_candidates.back();
+        head_.most_rows = tile != knobs_.groups.end() ? tile->second.rows : GroupKnobs::row_candidates.back();
         head_.teams = result_.staffing.teams;
         head_.segments = count(result_.staffing.workers);
         std::ranges::copy(result_.staffing.workers, head_.workers);
@@ -109,8 +118,9 @@ private:
 
     void declare(const Stage &stage, tw_spu_role role) {
         if (stage.dimensions > TW_SPU_DIMENSIONS) {
-            throw UsageError(fmt::format("{} has {} dimensions, and on SPEs a stage may have {}; fold some into one",
-                                         stage.name, stage.dimensions, int{TW_SPU_DIMENSIONS}));
+            throw UsageError(
+                fmt::format("{} has {} dimensions, and on SPEs a stage may have {}; fold some into one",
+                            stage.name, stage.dimensions, int{TW_SPU_DIMENSIONS}));
         }
         numbers_of_stages_[stage.name] = count(stages_);
         tw_spu_stage own{.role = role,
@@ -165,8 +175,10 @@ private:
             own.scans |= stage.is_pure_in(d) ? 0 : 1 << d;
         }
         for (int d = 0; d < 2; ++d) {
-            own.interior[d][0] = formula.slot(interior[d].has_lower_bound() ? share(interior[d].min) : -beyond_any_point);
-            own.interior[d][1] = formula.slot(interior[d].has_upper_bound() ? share(interior[d].max) : beyond_any_point);
+            own.interior[d][0] =
+                formula.slot(interior[d].has_lower_bound() ? share(interior[d].min) : -beyond_any_point);
+            own.interior[d][1] =
+                formula.slot(interior[d].has_upper_bound() ? share(interior[d].max) : beyond_any_point);
         }
         own.steps = {count(steps_), count(formula.steps)};
         std::ranges::copy(formula.steps, std::back_inserter(steps_));
@@ -178,12 +190,16 @@ private:
         const Interior rows = find_interior(stage.definitions, 1);
         const Interior both = find_interior(columns.definitions, 1);
         const std::array ranges{columns.range, Interval::make_intersection(rows.range, both.range)};
-        const std::array parts{&both.definitions, &rows.definitions, &columns.definitions, &stage.definitions};
+        const std::array parts{&both.definitions, &rows.definitions, &columns.definitions,
+                               &stage.definitions};
+        const auto knobs = knobs_.stages.find(stage.name);
         for (int outside = 0; outside < 4; ++outside) {
             const bool in_x = outside % 2 == 1;
             const bool in_y = outside / 2 == 1;
             if ((!in_x || !ranges[0].is_everything()) && (!in_y || !ranges[1].is_everything())) {
-                add_kernel({stage, *parts[outside], in_x, in_y}, bounds, outside);
+                add_kernel({stage, *parts[outside], in_x, in_y,
+                            outside == 0 && knobs != knobs_.stages.end() ? knobs->second.rows : 0},
+                           bounds, outside);
             }
         }
         if (const auto source = copied_stage(graph_, stage, both.definitions)) {
@@ -228,8 +244,10 @@ private:
         const auto [known, is_new] = labels_.try_emplace(text, fmt::format("kernel_{}", labels_.size()));
         kernel_labels_.push_back(known->second);
         if (is_new) {
-            constexpr std::array where{"", ", left and right of its interior", ", above and below its interior", ", at its corners"};
-            code_.emplace_back(Comment{fmt::format("{}{}: {}x{} points in a step", stage, where[outside], kernel.lanes, kernel.rows)});
+            constexpr std::array where{"", ", left and right of its interior",
+                                       ", above and below its interior", ", at its corners"};
+            code_.emplace_back(Comment{fmt::format("{}{}: {}x{} points in a step", stage, where[outside],
+                                                   kernel.lanes, kernel.rows)});
             std::ranges::copy(to_lines(kernel.code, known->second), std::back_inserter(code_));
         }
     }
@@ -241,15 +259,20 @@ private:
         std::ranges::copy(code_, std::back_inserter(program.code));
         program.constants = workshop_.pool.constants;
         program.reservations = {
-            {uniforms_label, (count(workshop_.uniforms.values) + 1) * quad_bytes, quad_bytes, "What is the same at every point."},
-            {boot_label, TW_SPU_BOOT_BYTES, quad_bytes, "Later commands and the buffers lie above these, where the host puts them."}};
+            {uniforms_label, (count(workshop_.uniforms.values) + 1) * quad_bytes, quad_bytes,
+             "What is the same at every point."},
+            {boot_label, TW_SPU_BOOT_BYTES, quad_bytes,
+             "Later commands and the buffers lie above these, where the host puts them."}};
         const Layout layout = lay_out(program);
         if (layout.bss.end() > head_.heap_end) {
-            throw UsageError(fmt::format("the code for {} needs {} bytes of local store, and an SPE has {}; place some of "
-                                         "its stages `whole` in a schedule, or use smaller kernels",
-                                         group_.heads[0], layout.bss.end() + local_store_bytes - head_.heap_end, local_store_bytes));
+            throw UsageError(fmt::format(
+                "the code for {} needs {} bytes of local store, and an SPE has {}; place some of "
+                "its stages `whole` in a schedule, or use smaller kernels",
+                group_.heads[0], layout.bss.end() + local_store_bytes - head_.heap_end, local_store_bytes));
         }
-        const auto address = [&](const std::string &label) { return static_cast<int>(layout.labels.at(label)); };
+        const auto address = [&](const std::string &label) {
+            return static_cast<int>(layout.labels.at(label));
+        };
         std::ranges::transform(routine_labels, head_.routines, address);
         for (int i = 0; i < count(kernels_); ++i) {
             kernels_[i].address = address(kernel_labels_[i]);
@@ -263,6 +286,7 @@ private:
 
     const Graph &graph_;
     const Group &group_;
+    const Knobs &knobs_;
     Workshop workshop_;
     Uniforms numbers_;
     CompiledGroup result_;

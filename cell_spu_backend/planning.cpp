@@ -19,7 +19,8 @@ constexpr double most_body_work = 1500;
 constexpr double store_cost = 3;
 /// The bytes of each point that may wait in registers for the rows below.
 constexpr double most_carried_bytes = 48;
-/// A group is cut until a tile of this size takes no more than this much, which leaves room for code and orders.
+/// A group is cut until a tile of this size takes no more than this much, which leaves room for code and
+/// orders.
 constexpr int small_tile_columns = 64;
 constexpr int small_tile_rows = 16;
 constexpr double most_small_tile_bytes = 96 * 1024;
@@ -27,7 +28,8 @@ constexpr double most_group_work = 12000;
 
 bool has_border(const Stage &stage) {
     Contains is_hinted([](const Expr &node) { return Call::as_tag(node) != nullptr; });
-    return std::ranges::any_of(stage.definitions, [&](const Definition &definition) { return is_hinted(definition.body()); });
+    return std::ranges::any_of(stage.definitions,
+                               [&](const Definition &definition) { return is_hinted(definition.body()); });
 }
 
 /// What a point of a consumer reads of a stage. A kernel keeps the rows of a column in registers.
@@ -54,8 +56,8 @@ Footprint footprint_of(const Definition &reads) {
     return result;
 }
 
-/// A border stays a stage of its own, and so does its source: the two then share one buffer, and only the points
-/// outside the image are computed.
+/// A border stays a stage of its own, and so does its source: the two then share one buffer, and only the
+/// points outside the image are computed.
 bool inlines(const Graph &graph, const Stage &stage, const Uses &uses, const Estimates &estimates) {
     const Definition &definition = stage.definitions[0];
     const double work = work_of(definition);
@@ -81,11 +83,14 @@ bool inlines(const Graph &graph, const Stage &stage, const Uses &uses, const Est
             const auto [columns, rows] = footprint_of(reads);
             evaluations += columns * estimates.evaluations(reads, consumer.region.definitions[j]);
             carried = std::max(carried, rows * bytes);
-            body = std::max(body, columns > 0 ? work_of(consumer.stage->definitions[j]) + (work * static_cast<double>(reads.values.size())) : 0);
+            body = std::max(body, columns > 0 ? work_of(consumer.stage->definitions[j]) +
+                                                    (work * static_cast<double>(reads.values.size()))
+                                              : 0);
         }
     }
     const double reuse = evaluations / estimates.points(uses.needs.at(stage.name));
-    return reuse * work <= work + ((store_cost + reuse) * bytes) && carried <= most_carried_bytes && body <= most_body_work;
+    return reuse * work <= work + ((store_cost + reuse) * bytes) && carried <= most_carried_bytes &&
+           body <= most_body_work;
 }
 
 /// The stage that should leave the group, if the group is too large for a local store.
@@ -108,8 +113,10 @@ std::optional<std::string> stage_to_cut(const Plan &plan, const Group &group, co
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
         const double own = estimates.points(tile.at((*stage)->name).stored) * (*stage)->point_bytes();
         bytes += own;
-        std::ranges::for_each((*stage)->definitions, [&](const Definition &definition) { work += work_of(definition); });
-        if (!group.is_head((*stage)->name) && !pinned.contains((*stage)->name) && (own > largest || work > most_group_work)) {
+        std::ranges::for_each((*stage)->definitions,
+                              [&](const Definition &definition) { work += work_of(definition); });
+        if (!group.is_head((*stage)->name) && !pinned.contains((*stage)->name) &&
+            (own > largest || work > most_group_work)) {
             largest = own;
             choice = (*stage)->name;
         }
@@ -145,12 +152,72 @@ void isolate_far_borders(const Plan &plan, Placements &placements) {
     }
 }
 
-void check_work_list(const Plan &plan) {
-    for (const Group &group : plan.groups) {
-        if (const Stage &head = plan.graph[group.heads[0]]; head.kind != Stage::Kind::output) {
-            throw UsageError(fmt::format("over a work list, all stages must be computed in the window of each item, but {} "
-                                         "is irregular, scans along y, or is placed whole",
-                                         head.name));
+/// One group, in which every stage is computed for the window of one item.
+Plan plan_work_list(Graph graph, const Placements &placements) {
+    const Stage &items = graph[graph.inputs.back().name()];
+    const auto images =
+        std::ranges::count_if(graph.stages, [](const Stage &stage) { return stage.image >= 0; }) - 1;
+    const auto wanted = static_cast<int>(images * std::ssize(graph.work_window));
+    const Expr given = image_field(items, "extent", 0);
+    graph.requirements.push_back(
+        {given == wanted, reject(fmt::format("items is %.10g wide, but an item is {} numbers: the origin in "
+                                             "each input, and then in each output",
+                                             wanted),
+                                 {cast<double>(given)})});
+
+    // Outputs of one size share a group. Their images may have any.
+    const auto size_outputs = [](Graph &of, const Expr &width, const Expr &height) {
+        for (Stage &stage : of.stages) {
+            if (stage.kind == Stage::Kind::output) {
+                stage.size[0] = width;
+                stage.size[1] = height;
+            }
+        }
+    };
+    size_outputs(graph, graph.work_window[0], graph.work_window[1]);
+    Plan plan = tilewright::make_plan(
+        graph, placements,
+        {.inlines = inlines, .probe_columns = 1, .probe_rows = 1, .max_group_stages = SIZE_MAX});
+    size_outputs(plan.graph, {}, {});
+    if (plan.groups.size() > 1) {
+        throw UsageError(fmt::format("over a work list, all stages must be computed in the window of each "
+                                     "item, but {} is irregular, scans along y, or is placed whole",
+                                     plan.groups[0].heads[0]));
+    }
+    return plan;
+}
+
+Plan plan_images(const Graph &graph, Placements placements) {
+    const Habits habits{.inlines = inlines, .probe_columns = 4, .probe_rows = 4};
+    Plan plan = tilewright::make_plan(graph, placements, habits);
+    const Placements before = placements;
+    isolate_far_borders(plan, placements);
+    for (bool is_stale = placements != before; is_stale || cut_groups(plan, placements); is_stale = false) {
+        plan = tilewright::make_plan(graph, placements, habits);
+    }
+    return plan;
+}
+
+/// What a skeleton names must be a stage of its own, unless it only goes to an output from the last seq.
+void keep_named_stages(const Graph &graph, const Skeleton &skeleton, Placements &placements) {
+    const Teams teams = flatten(skeleton);
+    for (const Teams::Segment &segment : teams.segments) {
+        for (const Stage &stage : graph.stages) {
+            if (std::ranges::count(segment.stages, stage.name) == 0) {
+                continue;
+            }
+            if (stage.is_given() || stage.kind == Stage::Kind::irregular) {
+                throw UsageError(
+                    fmt::format("the skeleton has {}, which no SPE computes; leave it out", stage.name));
+            }
+            const bool ends =
+                &segment == &teams.segments.back() &&
+                std::ranges::all_of(graph.stages, [&](const Stage &reader) {
+                    return reader.kind == Stage::Kind::output || !reader.read_stages().contains(stage.name);
+                });
+            if (!ends) {
+                placements[stage.name] = std::max(placements[stage.name], Placement::fused);
+            }
         }
     }
 }
@@ -190,25 +257,9 @@ bool reads_far(const Graph &graph, const Stage &stage) {
 Plan make_plan(const Algorithm &algorithm, Placements placements, const Knobs &knobs) {
     Graph graph = read_graph(algorithm);
     round_to_nearest_for_integers(graph);
-    const bool has_list = !graph.work_window.empty();
-    for (const Teams::Segment &segment : flatten(knobs.skeleton).segments) {
-        for (const std::string &stage : segment.stages) {
-            Placement &placement = placements.try_emplace(stage, Placement::fused).first->second;
-            placement = std::max(placement, Placement::fused);
-        }
-    }
-    const Habits habits{.inlines = inlines, .probe_columns = has_list ? 1 : 4, .probe_rows = has_list ? 1 : 4,
-                        .max_group_stages = has_list ? SIZE_MAX : 32};
-    Plan plan = tilewright::make_plan(graph, placements, habits);
-    if (has_list) {
-        check_work_list(plan);
-    } else {
-        const Placements before = placements;
-        isolate_far_borders(plan, placements);
-        for (bool is_stale = placements != before; is_stale || cut_groups(plan, placements); is_stale = false) {
-            plan = tilewright::make_plan(graph, placements, habits);
-        }
-    }
+    keep_named_stages(graph, knobs.skeleton, placements);
+    Plan plan =
+        graph.work_window.empty() ? plan_images(graph, placements) : plan_work_list(graph, placements);
     // An open count of channels is planes here.
     std::ranges::for_each(plan.graph.stages, [](Stage &stage) { stage.shared_channels = Expr(); });
     return plan;
@@ -224,7 +275,13 @@ Staffing staff(const Plan &plan, const Group &group, const Skeleton &skeleton) {
                 staffing.segments[stage] = static_cast<int>(staffing.workers.size());
             }
         }
-        if (staffing.segments.size() > before || (stages.empty() && (before > 0 || teams.segments.size() == 1))) {
+        const auto is_inlined = [&](const std::string &stage) {
+            return std::ranges::count(plan.inlined, stage) != 0;
+        };
+        const bool has_output =
+            plan.graph[group.heads[0]].kind == Stage::Kind::output && std::ranges::any_of(stages, is_inlined);
+        if (staffing.segments.size() > before || has_output ||
+            (stages.empty() && (before > 0 || teams.segments.size() == 1))) {
             staffing.workers.push_back(workers);
         }
     }
@@ -238,7 +295,8 @@ Staffing staff(const Plan &plan, const Group &group, const Skeleton &skeleton) {
             earliest.try_emplace(*name, static_cast<int>(staffing.workers.size()) - 1, *name).first->second;
         const auto [entry, is_unnamed] = staffing.segments.try_emplace(*name, latest);
         if (entry->second > latest) {
-            throw UsageError(fmt::format("the skeleton has {0} before {1}, which it needs; put {1} first", consumer, *name));
+            throw UsageError(fmt::format("the skeleton has {0} before {1}, which it needs; put {1} first",
+                                         consumer, *name));
         }
         const std::pair own{entry->second, is_unnamed ? consumer : *name};
         for (const std::string &source : plan.graph[*name].read_stages()) {

@@ -1,6 +1,6 @@
 #include "cell_spu_backend/routine.h"
 
-#include "cell_spu_backend/host/task.h"
+#include "cell_spu_backend/foresee.h"
 #include "runtime/abi.h"
 #include "schedules/routine.h"
 
@@ -17,7 +17,8 @@ Expr wide(const Expr &e) {
 
 /// The bits of a value, in each of its places within 64.
 Expr repeated(const Expr &e) {
-    const Expr bits = e.type().is_bool() ? select(e, UInt(8).max(), 0) : reinterpret(UInt(e.type().bits()), e);
+    const Expr bits =
+        e.type().is_bool() ? select(e, UInt(8).max(), 0) : reinterpret(UInt(e.type().bits()), e);
     return cast<std::uint64_t>(bits) * Expr(UINT64_MAX / (UINT64_MAX >> (64 - bits.type().bits())));
 }
 
@@ -47,7 +48,8 @@ struct Storage {
 class Router {
 public:
     Router(Module &module, const Plan &plan, const Knobs &knobs)
-        : module_(module), plan_(plan), graph_(plan.graph), knobs_(knobs), regions_(regions_of_call(graph_, bindings_)) {
+        : module_(module), plan_(plan), graph_(plan.graph), knobs_(knobs),
+          regions_(regions_of_call(graph_, bindings_)) {
         for (const Stage &stage : graph_.stages) {
             if (stage.is_given() || stage.image >= 0) {
                 lay_out_given(stage);
@@ -90,9 +92,11 @@ private:
         }
         std::vector<Stmt> code;
         for (int value = 0; value < std::ssize(stage.types); ++value) {
-            const Expr memory = name_it(bindings, buffer_name(stage, value),
-                                        call_runtime(Handle(), "tw_rt1_allocate", {size * stage.types[value].bytes()}));
-            code.push_back(AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0, static_cast<int>(TW_OUT_OF_MEMORY)));
+            const Expr memory =
+                name_it(bindings, buffer_name(stage, value),
+                        call_runtime(Handle(), "tw_rt1_allocate", {size * stage.types[value].bytes()}));
+            code.push_back(AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0,
+                                            static_cast<int>(TW_OUT_OF_MEMORY)));
         }
         code.push_back(body());
         return with_lets(bindings, block(code));
@@ -121,7 +125,9 @@ private:
         words.push_back(is_stored ? address(stage, value, box) : wide(0));
         append_box(words, box);
         for (int d = 0; d < TW_SPU_DIMENSIONS; ++d) {
-            words.push_back(is_stored && d < stage.dimensions ? storage_.at(stage.name).steps[d] * stage.types[value].bytes() : 0);
+            words.push_back(is_stored && d < stage.dimensions
+                                ? storage_.at(stage.name).steps[d] * stage.types[value].bytes()
+                                : 0);
         }
     }
 
@@ -131,7 +137,8 @@ private:
         if (!graph_.work_window.empty()) {
             const Stage &items = graph_[graph_.inputs.back().name()];
             words = {address(items, 0, given_box(items)), extent(given_box(items)[1]),
-                     storage_.at(items.name).steps[1] * items.types[0].bytes(), static_cast<int>(graph_.work_window.size())};
+                     storage_.at(items.name).steps[1] * items.types[0].bytes(),
+                     static_cast<int>(graph_.work_window.size())};
         }
         append_box(words, regions_.at(group.heads[0]).stored);
         return words;
@@ -147,16 +154,22 @@ private:
 
     Stmt launch(const Group &group) {
         CompiledGroup compiled = compile_group(plan_, group, knobs_);
+        if (graph_.scalars.empty() && graph_.inputs.size() == 1) {
+            // What does not fit for so small an image fits for none, so the error need not wait for a call.
+            constexpr int small_side = 16;
+            foresee_tiling(graph_, compiled, Estimates(graph_, small_side, small_side), 0);
+        }
         programs.push_back(std::move(compiled.program));
         Exprs arrays;
         for (const auto &[stage, value] : compiled.arrays) {
             describe(arrays, graph_[stage], value, group.is_head(stage));
         }
         std::ranges::transform(compiled.uniforms, compiled.uniforms.begin(), repeated);
-        return propagate(call_runtime(Int(32), "tw_rt1_spu_run",
-                                      {embed(compiled.plan), embed(compiled.elf), table_of(compiled.numbers, Float(64)),
-                                       table_of(compiled.uniforms, UInt(64)), table_of(arrays, Int(64)),
-                                       table_of(work_list(group), Int(64))}));
+        return propagate(
+            call_runtime(Int(32), "tw_rt1_spu_run",
+                         {embed(compiled.plan), embed(compiled.elf), table_of(compiled.numbers, Float(64)),
+                          table_of(compiled.uniforms, UInt(64)), table_of(arrays, Int(64)),
+                          table_of(work_list(group), Int(64))}));
     }
 
     Stmt run(const Group &group) {
@@ -166,7 +179,8 @@ private:
         }
         return call_irregular(graph_, head, regions_.at(head.name), head.function,
                               [&](const std::string &stage, int value, const Bounds &box) {
-                                  return buffer_argument(address(graph_[stage], value, box), box, storage_.at(stage).steps);
+                                  return buffer_argument(address(graph_[stage], value, box), box,
+                                                         storage_.at(stage).steps);
                               });
     }
 
@@ -202,7 +216,8 @@ private:
 
 } // namespace
 
-std::vector<Program> add_routine(Module &module, const std::string &name, const Plan &plan, const Knobs &knobs) {
+std::vector<Program> add_routine(Module &module, const std::string &name, const Plan &plan,
+                                 const Knobs &knobs) {
     Router router(module, plan, knobs);
     const Stmt body = simplify(router.build());
     add_constants(module, plan.graph);

@@ -60,7 +60,8 @@ private:
             return 0;
         }
         int count = 0;
-        if (std::from_chars(word.begin(), word.end(), count).ptr != word.end() || count < 1 || count > TW_MAX_SPES) {
+        if (std::from_chars(word.begin(), word.end(), count).ptr != word.end() || count < 1 ||
+            count > TW_MAX_SPES) {
             fail(fmt::format("a count of workers from 1 to {}", int{TW_MAX_SPES}));
         }
         at_ += word.size();
@@ -100,8 +101,9 @@ private:
 };
 
 [[noreturn]] void refuse_size(int spes) {
-    throw UsageError(fmt::format("the skeleton needs {} SPEs, and there may be 1 to {}; shorten its pipes and farms", spes,
-                                 int{TW_MAX_SPES}));
+    throw UsageError(
+        fmt::format("the skeleton needs {} SPEs, and there may be 1 to {}; shorten its pipes and farms", spes,
+                    int{TW_MAX_SPES}));
 }
 
 int times(int copies, int workers) {
@@ -113,13 +115,15 @@ int times(int copies, int workers) {
 
 void add_segments(const Skeleton &skeleton, int workers, Teams &teams) {
     if (skeleton.kind == Skeleton::Kind::farm && skeleton.workers == 0) {
-        throw UsageError("only the outermost farm may leave out its count of workers; write as in farm(2, seq(...))");
+        throw UsageError(
+            "only the outermost farm may leave out its count of workers; write as in farm(2, seq(...))");
     }
     if (skeleton.parts.empty()) {
         teams.segments.push_back({skeleton.stages, workers});
     }
     for (const Skeleton &part : skeleton.parts) {
-        add_segments(part, skeleton.kind == Skeleton::Kind::farm ? times(workers, skeleton.workers) : workers, teams);
+        add_segments(part, skeleton.kind == Skeleton::Kind::farm ? times(workers, skeleton.workers) : workers,
+                     teams);
     }
 }
 

@@ -18,8 +18,8 @@ struct Skeleton {
     std::vector<Skeleton> parts;
 };
 
-/// One SPE computes these stages tile by tile, and those that they need unless an earlier seq has them. The last
-/// seq also takes what is left.
+/// One SPE computes these stages tile by tile, and those that they need unless an earlier seq has them. The
+/// last seq also takes what is left.
 template <typename... Names>
 Skeleton seq(const Names &...stages) {
     return {.kind = Skeleton::Kind::seq, .stages = {stages...}};

@@ -1,12 +1,12 @@
 # tilewright_add_pipeline(<name> SOURCES <file>... [GENERATOR <registered name>] [PARAMS <key=value>...]
-#                         [LINK_LIBRARIES <target>...])
+#                         [LINK_LIBRARIES <target>...] [WORK_LIST <WxH or WxHxD>])
 # tilewright_add_pipeline(<name> TEXT <pipeline> | FILE <file.tw>  TYPE <type> [CHANNELS <n>] [OPTIONS <word>...])
 #
 # Builds a Halide generator with no schedule, or pipeline text, into lib<name>.a and <name>.h, and defines the
 # target <name> to link with. OPTIONS go to `tilewright compile`. Both forms take TARGETS <back end>...,
-# which is x86 by default.
+# which is x86 by default, and SCHEDULE <file>.
 function(tilewright_add_pipeline name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "GENERATOR;TEXT;FILE;TYPE;CHANNELS"
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "GENERATOR;TEXT;FILE;TYPE;CHANNELS;SCHEDULE;WORK_LIST"
         "SOURCES;PARAMS;LINK_LIBRARIES;OPTIONS;TARGETS")
     if(arg_UNPARSED_ARGUMENTS OR NOT (arg_SOURCES OR (arg_TYPE AND (DEFINED arg_TEXT OR arg_FILE))))
         message(FATAL_ERROR "tilewright_add_pipeline(${name}) needs SOURCES, or TYPE with TEXT or FILE; "
@@ -43,9 +43,17 @@ function(tilewright_add_pipeline name)
         endif()
     endif()
 
+    if(arg_SCHEDULE)
+        cmake_path(ABSOLUTE_PATH arg_SCHEDULE)
+        list(APPEND arguments --schedule=${arg_SCHEDULE})
+    endif()
+    if(arg_WORK_LIST)
+        list(APPEND arguments --work-list=${arg_WORK_LIST})
+    endif()
+
     add_custom_command(OUTPUT ${folder}/lib${name}.a ${folder}/${name}.h
         COMMAND ${tool} ${arguments}
-        DEPENDS ${tool} ${arg_FILE}
+        DEPENDS ${tool} ${arg_FILE} ${arg_SCHEDULE}
         COMMENT "Compiling the pipeline ${name}"
         VERBATIM)
     add_custom_target(${name}_files DEPENDS ${folder}/lib${name}.a)

@@ -31,7 +31,7 @@ std::vector<std::string_view> objects_in(std::string_view library) {
 
 } // namespace
 
-std::string archive(const std::string &name, const std::vector<std::string> &objects) {
+std::string archive(const std::string &name, const std::vector<std::string> &objects, bool with_spu) {
     const std::unique_ptr<char, void (*)(char *)> folder(g_dir_make_tmp("tilewright-XXXXXX", nullptr),
                                                          [](char *path) {
                                                              std::error_code ignored;
@@ -49,8 +49,14 @@ std::string archive(const std::string &name, const std::vector<std::string> &obj
     for (const std::string &object : objects) {
         add(fmt::format("{}_{}.o", name, members.size()), object);
     }
-    for (const std::string_view object : objects_in(embedded::runtime_archive())) {
-        add(fmt::format("tilewright_runtime_{}.o", members.size()), object);
+    std::vector parts{embedded::runtime_archive()};
+    if (with_spu) {
+        parts.insert(parts.end(), {embedded::spu_host_archive(), embedded::spu_simulator_archive()});
+    }
+    for (const std::string_view part : parts) {
+        for (const std::string_view object : objects_in(part)) {
+            add(fmt::format("tilewright_runtime_{}.o", members.size()), object);
+        }
     }
     files.commit();
     const fs::path library = fs::path(folder.get()) / "library.a";

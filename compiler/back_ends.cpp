@@ -1,18 +1,101 @@
 #include "compiler/back_ends.h"
 
+#include "cell_spu_backend/routine.h"
 #include "compiler/parallel.h"
+#include "compiler/text/source.h"
+#include "generators/error.h"
+#include "runtime/names.h"
 #include "schedules/gpu/planning.h"
 #include "schedules/gpu/routine.h"
 #include "schedules/x86/kernel.h"
 
+#include <fmt/format.h>
+#include <ranges>
+
 namespace tilewright {
+namespace {
+
+Plan plan_for(const Algorithm &algorithm, tw_target back_end, const Schedule &schedule) {
+    const bool is_meant = schedule.back_ends.empty() || schedule.back_ends.contains(back_end);
+    const Placements placements = is_meant ? schedule.placements : Placements{};
+    if (back_end == TW_SPU) {
+        return spu::make_plan(algorithm, placements, schedule.spu);
+    }
+    if (!algorithm.work_window.empty()) {
+        throw UsageError(fmt::format("work lists run on SPEs, and not on {}; compile for spu alone",
+                                     back_end_name(back_end)));
+    }
+    return back_end == TW_CUDA ? gpu::make_plan(algorithm, placements)
+                               : make_plan(read_graph(algorithm), placements);
+}
+
+/// Those that the schedule names for a back end.
+std::set<std::string> named_stages(const Schedule &schedule, tw_target back_end) {
+    std::set<std::string> names;
+    const auto add = [&](const auto &...maps) {
+        (std::ranges::copy(std::views::keys(maps), std::inserter(names, names.end())), ...);
+    };
+    add(schedule.placements);
+    if (back_end == TW_CPU) {
+        add(schedule.x86.stages, schedule.x86.groups);
+    } else if (back_end == TW_CUDA) {
+        add(schedule.gpu.stages, schedule.gpu.groups);
+    } else {
+        add(schedule.spu.stages, schedule.spu.groups);
+        for (const auto &[stages, workers] : flatten(schedule.spu.skeleton).segments) {
+            names.insert(stages.begin(), stages.end());
+        }
+    }
+    return names;
+}
+
+void check_stages(std::set<std::string> named, const std::vector<Algorithm> &variants, tw_target back_end) {
+    std::vector<std::string> known;
+    // The GPU has stages of its own in place of some irregular ones.
+    for (const bool regular : {false, back_end == TW_CUDA}) {
+        for (auto variant = variants.rbegin(); variant != variants.rend() && !named.empty(); ++variant) {
+            for (const Stage &stage : read_graph(*variant, regular).stages) {
+                named.erase(known.emplace_back(stage.name));
+            }
+        }
+    }
+    if (!named.empty()) {
+        throw UsageError(fmt::format(
+            "the schedule names the stage {:.80}, which the pipeline does not have; {}", *named.begin(),
+            text::suggest(*named.begin(), known, "`tilewright explain` lists the stages")));
+    }
+}
+
+} // namespace
+
+const char *back_end_name(tw_target target) {
+    return back_end_of(target) == TW_CPU ? "x86" : target_names[target];
+}
+
+void check_schedule(const Schedule &schedule, const std::vector<Algorithm> &variants,
+                    const std::vector<tw_target> &targets) {
+    std::set<tw_target> meant;
+    for (const tw_target target : targets) {
+        if (schedule.back_ends.empty() || schedule.back_ends.contains(back_end_of(target))) {
+            meant.insert(back_end_of(target));
+        }
+    }
+    if (meant.empty() && !schedule.back_ends.empty()) {
+        throw UsageError(fmt::format(
+            "the schedule is for {}, and has nothing for {}; change the target, or use another schedule",
+            back_end_name(*schedule.back_ends.begin()), back_end_name(targets[0])));
+    }
+    for (const tw_target back_end : meant) {
+        check_stages(named_stages(schedule, back_end), variants, back_end);
+    }
+}
 
 std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,
                                    const std::vector<tw_target> &targets, const Schedule &schedule) {
     // The instruction sets of x86 have one plan.
     std::map<tw_target, std::vector<tw_target>> back_ends;
     for (const tw_target target : targets) {
-        back_ends[target <= TW_AVX512 ? TW_CPU : target].push_back(target);
+        back_ends[back_end_of(target)].push_back(target);
     }
     std::vector<Planned> planned;
     for (const auto &[back_end, own] : back_ends) {
@@ -24,8 +107,7 @@ std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,
     }
     in_parallel(planned.size(), [&](std::size_t i) {
         auto &[algorithm, own, plan] = planned[i];
-        plan = own[0] == TW_CUDA ? gpu::make_plan(*algorithm, schedule.placements)
-                                 : make_plan(read_graph(*algorithm), schedule.placements);
+        plan = plan_for(*algorithm, back_end_of(own[0]), schedule);
     });
     return planned;
 }
@@ -35,8 +117,10 @@ Halide::Module host_module(const std::string &name, tw_target target) {
 }
 
 void add_routine(Halide::Module &module, const std::string &name, const Plan &plan, tw_target target,
-                 const Schedule &schedule) {
-    if (target == TW_CUDA) {
+                 const Schedule &schedule, std::vector<spu::Program> &spu_programs) {
+    if (target == TW_SPU) {
+        spu_programs = spu::add_routine(module, name, plan, schedule.spu);
+    } else if (target == TW_CUDA) {
         gpu::add_routine(module, name, plan, gpu::complete(schedule.gpu, plan));
     } else {
         x86::add_kernel(module, name, plan, x86::complete(schedule.x86, plan, target));

@@ -1,6 +1,8 @@
 // The schedulers, as the driver sees them.
 #pragma once
 
+#include "cell_spu_backend/isa/program.h"
+#include "cell_spu_backend/knobs.h"
 #include "schedules/gpu/knobs.h"
 #include "schedules/x86/knobs.h"
 
@@ -11,7 +13,23 @@ struct Schedule {
     Placements placements;
     x86::Knobs x86;
     gpu::Knobs gpu;
+    spu::Knobs spu;
+    /// Those that it is meant for, as back_end_of gives them. The others keep their own placements. Empty:
+    /// all.
+    std::set<tw_target> back_ends;
 };
+
+/// TW_CPU for every instruction set of x86, and otherwise the target itself.
+constexpr tw_target back_end_of(tw_target target) {
+    return target <= TW_AVX512 ? TW_CPU : target;
+}
+
+/// x86, cuda or spu.
+const char *back_end_name(tw_target target);
+
+/// Throws UsageError if the schedule is for none of the targets, or names a stage that no variant has.
+void check_schedule(const Schedule &schedule, const std::vector<Algorithm> &variants,
+                    const std::vector<tw_target> &targets);
 
 /// One variant of a pipeline, planned by one back end.
 struct Planned {
@@ -27,8 +45,8 @@ std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,
 /// An empty module for the code that `target` runs on the host.
 Halide::Module host_module(const std::string &name, tw_target target);
 
-/// Adds the routine `name`, which runs the plan on `target`.
+/// Adds the routine `name`, which runs the plan on `target`. `spu_programs` gets any that it embeds.
 void add_routine(Halide::Module &module, const std::string &name, const Plan &plan, tw_target target,
-                 const Schedule &schedule);
+                 const Schedule &schedule, std::vector<spu::Program> &spu_programs);
 
 } // namespace tilewright

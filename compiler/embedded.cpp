@@ -15,6 +15,10 @@ namespace tilewright::embedded {
 
 TW_EMBED(runtime_archive, "libtilewright_shipped_runtime.a")
 TW_EMBED(abi_header, "runtime/abi.h")
+TW_EMBED(spu_host_archive, "host/libtilewright_shipped_spu_host.a")
+TW_EMBED(spu_simulator_archive, "simulator/libtilewright_shipped_spu_simulator.a")
+TW_EMBED(spu_launch_header, "cell_spu_backend/launch/launch.h")
+TW_EMBED(spu_machine_header, "cell_spu_backend/host/machine.h")
 TW_EMBED(compiler_identity, "compiler_identity.txt")
 
 } // namespace tilewright::embedded

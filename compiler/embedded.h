@@ -9,6 +9,11 @@ namespace tilewright::embedded {
 std::string_view runtime_archive();
 /// runtime/abi.h.
 std::string_view abi_header();
+/// The same for what a library with SPU code adds.
+std::string_view spu_host_archive();
+std::string_view spu_simulator_archive();
+std::string_view spu_launch_header();
+std::string_view spu_machine_header();
 /// A digest of the compiler's sources and of Halide's version.
 std::string_view compiler_identity();
 

@@ -16,11 +16,8 @@ constexpr std::string_view program_name = "pipeline";
 
 tw_target runnable_target(tw_target target) {
     const tw_target best = runtime::best_instruction_set();
-    if (target == TW_CUDA) {
+    if (target == TW_CUDA || target == TW_SPU) {
         return target;
-    }
-    if (target > TW_AVX512) {
-        throw Error(fmt::format("this version has no {} back end; use the target cpu", target_names[target]));
     }
     if (target > best) {
         throw Error(fmt::format("this processor cannot run {}, its best is {}; use the target cpu",

@@ -1,5 +1,6 @@
 #include "compiler/explain.h"
 
+#include "cell_spu_backend/foresee.h"
 #include "compiler/back_ends.h"
 #include "compiler/formats.h"
 #include "generators/values.h"
@@ -127,8 +128,8 @@ private:
     int depth_ = 0;
 };
 
-Words x86_words(const Plan &plan, tw_target target, const Estimates &estimates) {
-    const x86::Knobs knobs = x86::complete({}, plan, target);
+Words x86_words(const Plan &plan, tw_target target, const x86::Knobs &given, const Estimates &estimates) {
+    const x86::Knobs knobs = x86::complete(given, plan, target);
     LoopPrinter loops;
     x86::loop_nest(plan, knobs).accept(&loops);
     return {.group =
@@ -156,8 +157,8 @@ Words x86_words(const Plan &plan, tw_target target, const Estimates &estimates) 
             .loops = fmt::format("Loop nest for {}\n{}\n", target_names[target], loops.text)};
 }
 
-Words cuda_words(const Plan &plan, const Estimates &estimates) {
-    const gpu::Knobs knobs = gpu::complete({}, plan);
+Words cuda_words(const Plan &plan, const gpu::Knobs &given, const Estimates &estimates) {
+    const gpu::Knobs knobs = gpu::complete(given, plan);
     const gpu::Sides sides = gpu::sides_of(plan.graph);
     const Regions regions = estimates.regions_of_call(plan.graph);
     return {.group =
@@ -188,6 +189,39 @@ Words cuda_words(const Plan &plan, const Estimates &estimates) {
                 [&, knobs](const Group &group) { return gpu::shared_bytes(plan, group, knobs, estimates); },
             .near_memory = "shared memory for each block",
             .loops = ""};
+}
+
+Words spu_words(const Plan &plan, const spu::Knobs &knobs, const Estimates &estimates, int spes) {
+    std::map<std::string, std::string> groups;
+    std::map<std::string, std::string> stages;
+    std::map<std::string, double> bytes;
+    for (const Group &group : plan.groups) {
+        const std::string &head = group.heads[0];
+        if (plan.graph[head].kind == Stage::Kind::irregular) {
+            groups[head] = fmt::format("irregular stage {}, on the host", head);
+            continue;
+        }
+        const spu::CompiledGroup compiled = spu::compile_group(plan, group, knobs);
+        const tw_spu_tiling tiling = spu::foresee_tiling(plan.graph, compiled, estimates, spes);
+        bytes[head] = static_cast<double>(tiling.bytes);
+        groups[head] = fmt::format(
+            "fused group, in tiles of {}x{} of {}, on {} SPE{} with {} bytes of local store", tiling.size[0],
+            tiling.size[1], head, tiling.spes, tiling.spes == 1 ? "" : "s", tiling.bytes);
+        for (const auto &[stage, lanes, rows, cycles] : compiled.notes) {
+            const std::string segment =
+                compiled.staffing.workers.size() == 1
+                    ? ""
+                    : fmt::format(" of seq {}", compiled.staffing.segments.at(stage) + 1);
+            stages[stage] =
+                fmt::format("{}{}, register tile {}x{}",
+                            group.is_head(stage) ? "stored whole" : "local store", segment, lanes, rows);
+        }
+    }
+    return {.group = [=](const Group &group) { return groups.at(group.heads[0]); },
+            .stage = [=](const Group &, const Stage &stage) { return stages.at(stage.name); },
+            .near_bytes = [=](const Group &group) { return bytes.at(group.heads[0]); },
+            .near_memory = "local store on each SPE",
+            .loops = fmt::format("Skeleton\n  {}\n\n", to_text(knobs.skeleton))};
 }
 
 std::string memory(const Plan &plan, const Words &words, const Estimates &estimates) {
@@ -221,11 +255,18 @@ std::string memory(const Plan &plan, const Words &words, const Estimates &estima
                               words.near_memory);
 }
 
-std::string explain_variant(const Algorithm &algorithm, tw_target target, int width, int height) {
+std::string explain_variant(const Algorithm &algorithm, tw_target target, const Schedule &schedule, int width,
+                            int height, int spes) {
     const std::vector variants{algorithm};
-    const Plan plan = plan_variants(variants, {target}, {})[0].plan;
+    const Plan plan = plan_variants(variants, {target}, schedule)[0].plan;
     const Estimates estimates(plan.graph, width, height);
-    const Words words = target == TW_CUDA ? cuda_words(plan, estimates) : x86_words(plan, target, estimates);
+    const Words words = [&] {
+        if (target == TW_SPU) {
+            return spu_words(plan, schedule.spu, estimates, spes);
+        }
+        return target == TW_CUDA ? cuda_words(plan, schedule.gpu, estimates)
+                                 : x86_words(plan, target, schedule.x86, estimates);
+    }();
     return fmt::format("Arguments\n{}\nPlan\n{}\n{}Memory at {}x{}, beside the arguments\n{}",
                        arguments(algorithm, plan.graph), groups(plan, words), words.loops, width, height,
                        memory(plan, words, estimates));
@@ -233,7 +274,9 @@ std::string explain_variant(const Algorithm &algorithm, tw_target target, int wi
 
 } // namespace
 
-std::string explain(const std::vector<Algorithm> &variants, tw_target target, int width, int height) {
+std::string explain(const std::vector<Algorithm> &variants, tw_target target, const Schedule &schedule,
+                    int width, int height, int spes) {
+    check_schedule(schedule, variants, {target});
     std::vector<std::string> texts;
     for (const Algorithm &variant : variants) {
         const std::string title =
@@ -241,7 +284,7 @@ std::string explain(const std::vector<Algorithm> &variants, tw_target target, in
                 ? ""
                 : fmt::format("Variant {} of {}; the open parameters and sizes of a call choose one\n\n",
                               texts.size() + 1, variants.size());
-        texts.push_back(title + explain_variant(variant, target, width, height));
+        texts.push_back(title + explain_variant(variant, target, schedule, width, height, spes));
     }
     return fmt::to_string(fmt::join(texts, "\n"));
 }

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "runtime/abi.h"
-#include "schedules/algorithm.h"
+#include "compiler/back_ends.h"
 
 namespace tilewright {
 
 /// The outputs, the plan, the loops for an x86 instruction set, and the memory for inputs of the given size.
-std::string explain(const std::vector<Algorithm> &variants, tw_target target, int width, int height);
+/// `spes` is as in tw_spu_machine.
+std::string explain(const std::vector<Algorithm> &variants, tw_target target, const Schedule &schedule,
+                    int width, int height, int spes);
 
 } // namespace tilewright

@@ -24,8 +24,10 @@ std::vector<tw_target> targets_of(const std::vector<std::string> &back_ends) {
             targets.insert({TW_BASELINE, TW_AVX2, TW_AVX512});
         } else if (word == target_names[TW_CUDA]) {
             targets.insert(TW_CUDA);
+        } else if (word == target_names[TW_SPU]) {
+            targets.insert(TW_SPU);
         } else {
-            throw UsageError(fmt::format("this version has no {} back end; use x86 or cuda", word));
+            throw UsageError(fmt::format("there is no {} back end; use x86, cuda or spu", word));
         }
     }
     return {targets.begin(), targets.end()};

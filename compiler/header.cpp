@@ -188,10 +188,16 @@ std::string c_declarations(const std::string &name, const std::vector<Algorithm>
 }
 
 std::string c_header(const std::string &name, const std::vector<Algorithm> &variants,
-                     const std::string &source) {
+                     const std::string &source, bool with_spu) {
+    std::string abi(embedded::abi_header());
+    if (with_spu) {
+        abi += fmt::format("\n{}\n{}", embedded::spu_launch_header(),
+                           std::regex_replace(std::string(embedded::spu_machine_header()),
+                                              std::regex("#include \".*\n\n"), ""));
+    }
     using fmt::arg;
     return fmt::format(fmt::runtime(header_template), arg("name", name), arg("version", TILEWRIGHT_VERSION),
-                       arg("source", commented(source)), arg("abi", embedded::abi_header()),
+                       arg("source", commented(source)), arg("abi", abi),
                        arg("declarations", c_declarations(name, variants, "Runs the pipeline.")));
 }
 

@@ -13,6 +13,6 @@ std::string c_declarations(const std::string &name, const std::vector<Algorithm>
                            const std::string &summary);
 
 std::string c_header(const std::string &name, const std::vector<Algorithm> &variants,
-                     const std::string &source);
+                     const std::string &source, bool with_spu);
 
 } // namespace tilewright

@@ -6,7 +6,8 @@
 
 namespace tilewright {
 
-/// Writes libNAME.a, NAME.h, NAMEConfig.cmake and NAME.pc, all or none. The header quotes `source`.
+/// Writes libNAME.a, NAME.h, NAMEConfig.cmake, NAME.pc and any SPU programs, all or none. The header quotes
+/// `source`.
 void write_library(const Program &program, const std::string &source, const std::filesystem::path &folder);
 
 } // namespace tilewright

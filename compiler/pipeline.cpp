@@ -3,6 +3,7 @@
 #include "compiler/cache.h"
 #include "compiler/explain.h"
 #include "compiler/library.h"
+#include "compiler/schedule_file.h"
 #include "compiler/text/variants.h"
 #include "generators/error.h"
 
@@ -30,7 +31,16 @@ double setting_value(const Algorithm::Scalar &scalar, const std::string &setting
 
 } // namespace
 
-Pipeline::Pipeline(text::Source source) : script_(text::parse(std::move(source))) {}
+Pipeline::Pipeline(text::Source source) : Pipeline(std::move(source), Schedule{}) {}
+
+Pipeline::Pipeline(text::Source source, const Schedule &schedule)
+    : script_(text::parse(std::move(source))), schedule_(std::make_shared<Schedule>(schedule)) {}
+
+Pipeline::Pipeline(text::Source source, const std::filesystem::path &schedule) : Pipeline(std::move(source)) {
+    if (!schedule.empty()) {
+        schedule_ = std::make_shared<Schedule>(read_schedule(schedule).for_pipeline(script_.source.text));
+    }
+}
 
 const Executable &Pipeline::executable(const Ports &ports, tw_target target) {
     target = runnable_target(target);
@@ -40,8 +50,8 @@ const Executable &Pipeline::executable(const Ports &ports, tw_target target) {
         for (const auto &[name, format] : ports.inputs) {
             key += fmt::format("{}: {},", name, describe(format));
         }
-        const std::string object = cached(key + "\n" + script_.source.text, [&] {
-            return compile_executable(text::variants_for(script_, ports), target, {});
+        const std::string object = cached(key + "\n" + to_json({*schedule_}) + script_.source.text, [&] {
+            return compile_executable(text::variants_for(script_, ports), target, *schedule_);
         });
         found = executables_.try_emplace({ports, target}, object, target).first;
     }
@@ -72,15 +82,15 @@ std::vector<double> Pipeline::scalars(const Ports &ports,
 
 void Pipeline::write_library(const Ports &ports, const std::string &name, const std::filesystem::path &folder,
                              const std::vector<tw_target> &targets) const {
-    tilewright::write_library({name, text::library_variants_for(script_, ports), targets, {}},
+    tilewright::write_library({name, text::library_variants_for(script_, ports), targets, *schedule_},
                               script_.source.text, folder);
 }
 
-std::string Pipeline::explain(const Ports &ports, tw_target target, int width, int height) const {
+std::string Pipeline::explain(const Ports &ports, tw_target target, int width, int height, int spes) const {
     // Explaining runs nothing, so any instruction set or device will do.
-    const bool named = target >= TW_BASELINE && target <= TW_CUDA;
+    const bool named = target != TW_CPU;
     return tilewright::explain(text::variants_for(script_, ports), named ? target : runnable_target(target),
-                               width, height);
+                               *schedule_, width, height, spes);
 }
 
 } // namespace tilewright

@@ -13,6 +13,11 @@ class Pipeline {
 public:
     /// Throws UsageError for an error of syntax. Errors that depend on the inputs come when those are known.
     explicit Pipeline(text::Source source);
+    /// Everything that it compiles or explains follows the schedule.
+    Pipeline(text::Source source, const Schedule &schedule);
+    /// The same from a schedule file, unless the path is empty. Throws UsageError for that of another
+    /// pipeline.
+    Pipeline(text::Source source, const std::filesystem::path &schedule);
 
     /// The code for these ports, from memory, from the cache on disk, or compiled now.
     const Executable &executable(const Ports &ports, tw_target target);
@@ -24,10 +29,12 @@ public:
     void write_library(const Ports &ports, const std::string &name, const std::filesystem::path &folder,
                        const std::vector<tw_target> &targets) const;
 
-    [[nodiscard]] std::string explain(const Ports &ports, tw_target target, int width, int height) const;
+    [[nodiscard]] std::string explain(const Ports &ports, tw_target target, int width, int height,
+                                      int spes = 0) const;
 
 private:
     text::Script script_;
+    std::shared_ptr<const Schedule> schedule_;
     std::map<std::pair<Ports, tw_target>, Executable> executables_;
 };
 

@@ -169,12 +169,14 @@ void add_public_functions(Module &module, const Program &program) {
 
 } // namespace
 
-std::vector<std::string> compile_objects(const Program &program) {
+std::vector<std::string> compile_objects(const Program &program, std::vector<spu::Program> *spu_programs) {
+    check_schedule(program.schedule, program.variants, program.targets);
     const std::vector<Planned> variants = plan_variants(program.variants, program.targets, program.schedule);
     const std::string described = description(program, variants);
+    std::vector<std::vector<spu::Program>> embedded(variants.size());
     const auto add_kernel = [&](Module &module, std::size_t variant, tw_target target) {
         add_routine(module, routine_name(program, variant, target), variants[variant].plan, target,
-                    program.schedule);
+                    program.schedule, embedded[variant]);
     };
 
     const bool alone = program.targets.size() == 1;
@@ -218,6 +220,9 @@ std::vector<std::string> compile_objects(const Program &program) {
         const Buffer<std::uint8_t> object = jobs[i]().compile_to_buffer();
         objects[i].assign(object.begin(), object.end());
     });
+    for (std::size_t i = 0; i < embedded.size() && spu_programs != nullptr; ++i) {
+        std::ranges::move(embedded[i], std::back_inserter(*spu_programs));
+    }
     return objects;
 }
 

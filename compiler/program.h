@@ -18,7 +18,8 @@ struct Program {
 /// takes any program's arguments, as tw_rt1_invoke does.
 inline constexpr const char *invoke_suffix = "__invoke";
 
-/// ELF objects. With one target there is just one.
-std::vector<std::string> compile_objects(const Program &program);
+/// ELF objects. With one target there is just one. `spu_programs` gets those that they embed.
+std::vector<std::string> compile_objects(const Program &program,
+                                         std::vector<spu::Program> *spu_programs = nullptr);
 
 } // namespace tilewright

@@ -77,7 +77,8 @@ typedef struct tw_context {
     int32_t threads; /**< 0: as many as CPU affinity and the cgroup quota allow. */
     tw_target target;
     int32_t device; /**< For TW_CUDA: the device's ordinal. */
-    void *stream;   /**< For TW_CUDA: a cudaStream_t or CUstream. Null: the default stream. */
+    /** For TW_CUDA: a cudaStream_t or CUstream. For TW_SPU: a tw_spu_machine. Null: the default. */
+    void *stream;
 
     void *scratch;       /**< Working memory; what does not fit comes from malloc. Null: the thread's own. */
     size_t scratch_size; /**< Its size in bytes. */

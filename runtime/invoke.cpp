@@ -161,7 +161,8 @@ private:
                 if (used[i].data == nullptr) {
                     return TW_OUT_OF_MEMORY;
                 }
-                if (i < program_.inputs) {
+                // A work list writes only parts of its outputs.
+                if (i < program_.inputs || call_.target == TW_SPU) {
                     given_[i].copy_to(used[i]);
                 }
             }

@@ -36,6 +36,9 @@ struct Algorithm {
     Expr guard = Halide::Internal::const_true();
     /// Whether it is worth its code on a GPU, where calls otherwise go on to a later variant.
     bool is_for_gpu = true;
+    /// Over a work list, which is then the last input: the size of each item's outputs. See
+    /// spu::over_work_list.
+    std::vector<int> work_window;
 };
 
 /// Whether generated code keeps the channels of a pixel together, given their fixed count or 0.

@@ -39,7 +39,8 @@ using Definitions = std::vector<Definition>;
 struct Stage {
     enum class Kind : std::uint8_t { input, constant, computed, irregular, output };
 
-    /// The same in every process and release: the Func's name, and "#2" and so on where it repeats.
+    /// The same in every process and release: the Func's name, and "#2" and so on for later stages of that
+    /// name.
     std::string name;
     Kind kind = Kind::computed;
     int dimensions = 2; ///< At least 2: a Func with fewer gets dimensions of extent 1.
@@ -82,7 +83,8 @@ struct Graph {
     std::vector<Halide::Parameter> scalars;
     /// Values that depend on the scalars alone and are computed once. Later ones may use earlier ones.
     ir::Bindings uniforms;
-    Expr guard; ///< As in Algorithm.
+    Expr guard;                   ///< As in Algorithm.
+    std::vector<int> work_window; ///< The same.
     std::vector<Requirement> requirements;
     std::vector<Halide::Parameter> inputs;
     Halide::Internal::FuncValueBounds value_bounds; ///< Of the stages whose values serve as coordinates.

@@ -60,6 +60,7 @@ public:
         for (const auto &output : algorithm.outputs) {
             add_output(output, image++);
         }
+        graph_.work_window = algorithm.work_window;
         graph_.guard = common_subexpression_elimination(prepare(algorithm.guard));
     }
 
@@ -284,6 +285,42 @@ private:
         [](const Expr &node) { return node.as<Variable>() != nullptr || as_read(node) != nullptr; }};
 };
 
+/// The reader meets consumers first. This hands out the same names again, so that `#2` comes after the first.
+void number_in_order(Graph &graph) {
+    std::map<std::string, std::vector<std::string>> namesakes;
+    for (const Stage &stage : graph.stages) {
+        if (stage.image < 0) {
+            namesakes[stage.name.substr(0, stage.name.rfind('#'))].push_back(stage.name);
+        }
+    }
+    std::map<std::string, std::string> renamed;
+    for (const auto &[stem, in_order] : namesakes) {
+        std::vector<std::string> by_number = in_order;
+        std::ranges::sort(by_number, {},
+                          [](const std::string &name) { return std::pair{name.size(), name}; });
+        for (std::size_t i = 0; i < in_order.size() && by_number != in_order; ++i) {
+            renamed[in_order[i]] = by_number[i];
+        }
+    }
+    if (renamed.empty()) {
+        return;
+    }
+    const auto rename = [&](const std::string &name) {
+        return renamed.contains(name) ? renamed.at(name) : name;
+    };
+    for (Stage &stage : graph.stages) {
+        stage.name = rename(stage.name);
+        std::ranges::transform(stage.sources, stage.sources.begin(), rename);
+        for (Definition &definition : stage.definitions) {
+            definition = definition.with_body(rewrite(definition.body(), [&](const Expr &node) {
+                const Call *call = as_read(node);
+                return call != nullptr ? read(call->type, rename(call->name), call->args, call->value_index)
+                                       : node;
+            }));
+        }
+    }
+}
+
 /// Finds the range of each stage's values that a coordinate depends on.
 void bound_values(Graph &graph) {
     std::set<std::string> needed;
@@ -325,7 +362,10 @@ void bound_values(Graph &graph) {
 Graph read_graph(const Algorithm &algorithm, bool regular) {
     Graph graph;
     // The reader recurses as deep as the longest chain of Funcs.
-    run_with_large_stack([&] { graph = Reader(algorithm, regular).take(); });
+    run_with_large_stack([&] {
+        graph = Reader(algorithm, regular).take();
+        number_in_order(graph);
+    });
     bound_values(graph);
     return graph;
 }

@@ -160,7 +160,10 @@ Boxes output_boxes(const Graph &graph) {
     Boxes needs;
     for (const Stage &stage : graph.stages) {
         if (stage.kind == Stage::Kind::output) {
-            needs[stage.name] = given_box(stage);
+            Bounds &box = needs[stage.name] = given_box(stage);
+            for (std::size_t d = 0; d < std::min(graph.work_window.size(), box.size()); ++d) {
+                box[d] = Interval(0, graph.work_window[d] - 1);
+            }
         }
     }
     return needs;

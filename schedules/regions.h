@@ -27,6 +27,7 @@ Bounds given_box(const Stage &stage);
 /// The extent of dimension 2, if it is fixed and small enough to stay interleaved.
 Expr fixed_channels(const Bounds &box);
 
+/// With a work list, those of one item, counted from its origins.
 Boxes output_boxes(const Graph &graph);
 
 /// The regions of `stages`, which are in the graph's order, when `needs` is wanted of them. `settle` gets the

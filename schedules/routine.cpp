@@ -123,7 +123,9 @@ Stmt geometry(const Graph &graph) {
             continue;
         }
         const Bounds given = given_box(stage);
-        Bounds needed = regions.contains(stage.name) ? regions.at(stage.name).stored : given;
+        // The windows of a work list are checked item by item.
+        const bool moves = stage.image >= 0 && !graph.work_window.empty();
+        Bounds needed = regions.contains(stage.name) && !moves ? regions.at(stage.name).stored : given;
         if (stage.kind == Stage::Kind::constant) {
             const std::string message = fmt::format("the pipeline reads beyond the constant {}", stage.name);
             for (int d = 0; d < stage.dimensions; ++d) {

@@ -33,6 +33,9 @@ target_link_libraries(tilewright_outside_tests PRIVATE tilewright_library tilewr
 tilewright_use_opencv(tilewright_outside_tests "")
 add_dependencies(tilewright_outside_tests tilewright cartoon_ppm)
 
+add_subdirectory(spu_machine)
+add_subdirectory(spu)
+
 # The runtime's threads, under ThreadSanitizer, which cannot share a program with the other sanitizers.
 if(NOT TILEWRIGHT_SANITIZE)
     get_target_property(runtime_sources tilewright_runtime SOURCES)

@@ -141,6 +141,33 @@ TEST_P(CudaFusion, AnyKnobsAndTilesGiveTheProcessorsPixels) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seed, CudaFusion, testing::Range(0U, 6U));
+
+using SpuFusion = Fusion;
+
+TEST_P(SpuFusion, AnySkeletonAndTilesGiveTheProcessorsPixels) {
+    const std::string text = fmt::to_string(fmt::join(random_chain(random_, type_, false), " | "));
+    SCOPED_TRACE(text);
+    const auto variants = text::variants_for(text::parse({.text = text}), ports_for(random_input()));
+    const Schedule schedule = random_spu_schedule(random_, variants[0], 6);
+    SCOPED_TRACE(to_text(schedule.spu.skeleton));
+    const Executable fused(compile_executable(variants, TW_SPU, {}), TW_SPU);
+    const Executable placed(compile_executable(variants, TW_SPU, schedule), TW_SPU);
+    // Floats truncate on SPEs, and Harris is in floats for any input.
+    const bool is_exact = type_ != TW_F32 && text.find("harris") == std::string::npos;
+    for (const auto &[width, height, spes] :
+         {std::tuple{1, 1, 8}, {1, 37, 7}, {37, 1, 6}, {7, 5, 8}, {151, 67, 7}}) {
+        const Pixels input = random_.image(type_, width, height, channels_);
+        tw_spu_machine machine{.spes = 1};
+        const How on_spes{.arrange = &random_, .machine = &machine};
+        const std::vector<Pixels> whole = run_all(fused, {input}, 1, {}, on_spes);
+        ASSERT_TRUE(!is_exact || same(whole[0], run(text, input)));
+        machine.spes = spes;
+        ASSERT_TRUE(same(run_all(placed, {input}, 1, {}, on_spes)[0], whole[0]));
+        check_tile(random_, fused, input, whole);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seed, SpuFusion, testing::Range(0U, is_sanitized ? 4U : 24U));
 INSTANTIATE_TEST_SUITE_P(Seed, Fusion, testing::Range(0U, 20U));
 
 TEST(Windows, AreNoLargerThanTheStencilsReach) {
@@ -208,14 +235,14 @@ TEST_P(Plans, MayHaveAnIrregularStageInTheMiddle) {
                      reference::run(Sobel{.dx = 1}, edges)));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, SeveralOutputs, testing::Values(TW_CPU, TW_CUDA), name_of_target);
+INSTANTIATE_TEST_SUITE_P(On, SeveralOutputs, testing::Values(TW_CPU, TW_CUDA, TW_SPU), name_of_target);
 INSTANTIATE_TEST_SUITE_P(On, Plans, testing::ValuesIn(targets_of_route()), name_of_target);
 
 TEST(Stages, HaveTheSameNamesEveryTime) {
     const Pipeline pipeline({.text = "gaussian(size=5) | gaussian(size=3) | canny(50, 150)"});
     const Ports ports{{{main_input, {TW_U8, 1}}}, {}};
     const std::string first = pipeline.explain(ports, TW_AVX2, 640, 480);
-    EXPECT_THAT(first, testing::HasSubstr("gaussian_rows#2"));
+    EXPECT_THAT(first, testing::ContainsRegex("gaussian_rows[ ,](.|\n)*gaussian_rows#2"));
     EXPECT_EQ(pipeline.explain(ports, TW_AVX2, 640, 480), first);
 }
 

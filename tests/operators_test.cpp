@@ -16,6 +16,8 @@ protected:
             const Pixels input = drawn_input(random_, op, format, i == 0);
             const Pixels expected = reference::run(op, input);
             how.threads = random_.between(1, 4);
+            tw_spu_machine machine{.spes = std::array{8, 1, 6, 7, 8}[i]};
+            how.machine = how.target == TW_SPU ? &machine : nullptr;
             ASSERT_TRUE(same(run(text, input, how), expected, tolerance_of(op, input.type, expected.type)))
                 << text_of(op).substr(0, 200) << (open ? " left open" : "") << " on "
                 << target_names[how.target];
@@ -49,6 +51,11 @@ TYPED_TEST(Operators, EqualTheReferenceWithEveryParameterOpen) {
 TYPED_TEST(Operators, EqualTheReferenceOnCuda) {
     TW_SKIP_UNLESS_RUNNABLE(TW_CUDA);
     this->check_random(2, false, {TW_CUDA});
+}
+
+TYPED_TEST(Operators, EqualTheReferenceOnSpes) {
+    this->check_random(is_sanitized ? 2 : 12, false, {TW_SPU});
+    this->check_random(is_sanitized ? 0 : 1, true, {TW_SPU});
 }
 
 TEST(Canny, TakesThresholdsBeyondAnyInteger) {

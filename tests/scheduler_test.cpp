@@ -188,6 +188,11 @@ TEST(Regions, AskForAClampOnAnUnboundedCoordinate) {
                 fails_with<UsageError>("no bounds", "clamp"));
 }
 
+TEST_P(Scheduler, EqualsHalideOnSpes) {
+    check({}, TW_SPU);
+    check(random_spu_schedule(random_, algorithm_, 8), TW_SPU);
+}
+
 TEST(Kernels, RefuseWhatAGpuCannotCall) {
     const ImageParam input(Int(32), 2, "input");
     const auto compile = [&](const Expr &value) {

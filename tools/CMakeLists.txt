@@ -5,11 +5,12 @@ add_library(tilewright_tools STATIC report_errors.cpp)
 tilewright_use_halide(tilewright_tools)
 target_link_libraries(tilewright_tools PUBLIC tilewright_compiler)
 
-add_executable(tilewright cli/compile.cpp cli/main.cpp cli/named_values.cpp cli/ops.cpp cli/peaks.cpp cli/run.cpp)
+add_executable(tilewright cli/compile.cpp cli/main.cpp cli/named_values.cpp cli/ops.cpp cli/peaks.cpp cli/run.cpp
+    cli/spu_report.cpp)
 add_executable(Tilewright::cli ALIAS tilewright)
 target_compile_options(tilewright PRIVATE -O1)
 target_include_directories(tilewright SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
-target_link_libraries(tilewright PRIVATE tilewright_tools tilewright_pictures CLI11::CLI11)
+target_link_libraries(tilewright PRIVATE tilewright_tools tilewright_pictures CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_library(tilewright_generator STATIC generator/main.cpp)
 add_library(Tilewright::generator ALIAS tilewright_generator)

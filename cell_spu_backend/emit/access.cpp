@@ -22,7 +22,9 @@ Vector words(std::int64_t number) {
 }
 
 bool depends_on(const Expr &e, const std::string &variable) {
-    return Contains([&](const Expr &node) { return node.as<Variable>() != nullptr && node.as<Variable>()->name == variable; })(e);
+    return Contains([&](const Expr &node) {
+        return node.as<Variable>() != nullptr && node.as<Variable>()->name == variable;
+    })(e);
 }
 
 /// The bytes from the start of a row for lane 0, and from there to each lane if those are known now.
@@ -30,7 +32,9 @@ std::pair<Affine, std::vector<int>> along_row(const Point &point, const Expr &by
     if (point.lanes == 1 || !depends_on(bytes, point.across)) {
         return {Affine::of(bytes), {0}};
     }
-    const auto of_lane = [&](int lane) { return Affine::of(replace(bytes, {{point.across, point.first_lane + lane}})); };
+    const auto of_lane = [&](int lane) {
+        return Affine::of(replace(bytes, {{point.across, point.first_lane + lane}}));
+    };
     const Affine first = of_lane(0);
     std::vector<int> offsets;
     for (int lane = 0; lane < point.lanes; ++lane) {
@@ -75,18 +79,23 @@ int Access::depth(const Vector &vector) const {
 Vector Access::sum(std::vector<Vector> terms) {
     std::ranges::stable_sort(terms, {}, [&](const Vector &term) { return depth(term); });
     return std::accumulate(terms.begin(), terms.end(), words(0), [&](const Vector &a, const Vector &b) {
-        return vectors_.each({a, b}, [&](const std::vector<Value> &in) { return flow_.add_words(in[0], in[1]); });
+        return vectors_.each({a, b},
+                             [&](const std::vector<Value> &in) { return flow_.add_words(in[0], in[1]); });
     });
 }
 
 Vector Access::along_rows(const Vector &start, const Vector &step, int row) {
     return vectors_.each({start, step}, [&](const std::vector<Value> &in) {
-        return flow_.add({.kind = Node::Kind::row, .in = {in[0], in[1], no_value}, .immediate = row, .loop = rows_->first});
+        return flow_.add({.kind = Node::Kind::row,
+                          .in = {in[0], in[1], no_value},
+                          .immediate = row,
+                          .loop = rows_->first});
     });
 }
 
 /// Adds the dimensions from y on. Where y steps evenly, an address is a counter of the loop over rows.
-Vector Access::add_rows(const Point &point, const ArrayName &array, const Exprs &at, std::vector<Vector> terms) {
+Vector Access::add_rows(const Point &point, const ArrayName &array, const Exprs &at,
+                        std::vector<Vector> terms) {
     const Stage &stage = graph_[array.first];
     const auto step = [&](int d) { return field(array, TW_SPU_ARRAY_STEPS + d - 1); };
     const auto add_term = [&](int d, const Expr &coordinate) {
@@ -124,12 +133,16 @@ Vector Access::add_rows(const Point &point, const ArrayName &array, const Exprs 
 Access::Address Access::locate(const Point &point, const ArrayName &array, const Exprs &at) {
     const Stage &stage = graph_[array.first];
     const int channels = interleaved_channels(stage);
-    const Expr bytes = (channels > 1 ? (at[0] * channels) + at[2] : at[0]) * stage.types[array.second].bytes();
+    const Expr bytes =
+        (channels > 1 ? (at[0] * channels) + at[2] : at[0]) * stage.types[array.second].bytes();
     const Expr coordinates = bundle(at);
     auto [column, offsets] = along_row(point, bytes);
     const int first_plane = channels > 1 ? 3 : 2;
-    const bool gathers = offsets.empty() || (point.lanes > 1 && (depends_on(at[1], point.across) ||
-        std::any_of(at.begin() + first_plane, at.end(), [&](const Expr &e) { return depends_on(e, point.across); })));
+    const bool gathers =
+        offsets.empty() ||
+        (point.lanes > 1 && (depends_on(at[1], point.across) ||
+                             std::any_of(at.begin() + first_plane, at.end(),
+                                         [&](const Expr &e) { return depends_on(e, point.across); })));
     if (gathers) {
         column = Affine::of(bytes);
         offsets = {0};
@@ -159,11 +172,13 @@ Access::Address Access::locate(const Point &point, const ArrayName &array, const
     address.base = add_rows(point, array, at, terms);
     address.gathers = gathers;
     if (strays) {
-        // Lanes and rows beyond the tile compute with anything, and must not touch memory that DMA is filling.
+        // Lanes and rows beyond the tile compute with anything, and must not touch memory that DMA is
+        // filling.
         const Vector low = field(array, TW_SPU_ARRAY_LOW);
         const Vector high = field(array, TW_SPU_ARRAY_HIGH);
-        address.base = point.of.choose(vectors_.op(Op::cgt, {low, address.base}), low,
-                                       point.of.choose(vectors_.op(Op::cgt, {address.base, high}), high, address.base));
+        address.base =
+            point.of.choose(vectors_.op(Op::cgt, {low, address.base}), low,
+                            point.of.choose(vectors_.op(Op::cgt, {address.base, high}), high, address.base));
     }
     return address;
 }
@@ -186,12 +201,14 @@ Vector Access::load(const Point &point, const Call &read, bool changes) {
         });
     }
     const Value base = vectors_.scalar(address.base);
-    const Value control = address.misalignment ? vectors_.shifting_control(vectors_.scalar(*address.misalignment)) : no_value;
+    const Value control =
+        address.misalignment ? vectors_.shifting_control(vectors_.scalar(*address.misalignment)) : no_value;
     return Vector::of(size, static_cast<int>(address.offsets.size()), [&](int lane, int byte) {
         const int offset = address.offsets[lane] + byte;
         const int start = quad_of(offset);
         const Value from = quad(base, start);
-        return Byte{control == no_value ? from : flow_.op(Op::shufb, from, quad(base, start + quad_bytes), control),
+        return Byte{control == no_value ? from
+                                        : flow_.op(Op::shufb, from, quad(base, start + quad_bytes), control),
                     offset - start};
     });
 }
@@ -203,16 +220,20 @@ void Access::store(const ArrayName &array, const std::vector<Write> &writes) {
         const Address address = locate(*point, array, at);
         const Value base = vectors_.scalar(address.base);
         if (samples.lanes() > 1) {
-            for (int offset = address.offsets[0]; const Value quad : vectors_.registers(samples, samples.lanes())) {
+            for (int offset = address.offsets[0];
+                 const Value quad : vectors_.registers(samples, samples.lanes())) {
                 flow_.store(base, std::exchange(offset, offset + quad_bytes), quad);
             }
             continue;
         }
         const Value target = flow_.add_words(base, flow_.word(address.offsets[0]));
-        const Op insertion = std::array{Op::cbd, Op::chd, Op::cwd, Op::cdd}[std::countr_zero(0U + samples.size)];
-        const Value control = flow_.with_immediate(insertion, vectors_.scalar(address.misalignment.value_or(words(0))),
-                                                   mod_imp(address.offsets[0], quad_bytes));
-        merged.emplace_back(target, flow_.op(Op::shufb, vectors_.scalar(samples), flow_.load_changing(target, 0), control));
+        const Op insertion =
+            std::array{Op::cbd, Op::chd, Op::cwd, Op::cdd}[std::countr_zero(0U + samples.size)];
+        const Value control =
+            flow_.with_immediate(insertion, vectors_.scalar(address.misalignment.value_or(words(0))),
+                                 mod_imp(address.offsets[0], quad_bytes));
+        merged.emplace_back(
+            target, flow_.op(Op::shufb, vectors_.scalar(samples), flow_.load_changing(target, 0), control));
     }
     for (const auto &[target, quad] : merged) {
         flow_.store(target, 0, quad);

@@ -18,8 +18,8 @@ struct Point {
     std::string across;
     Expr first_lane;
     int lanes = 1;
-    int row = 0;             ///< Among those of one iteration.
-    bool may_stray = false;  ///< Whether a coordinate may lie beyond the region that is in the buffer.
+    int row = 0;            ///< Among those of one iteration.
+    bool may_stray = false; ///< Whether a coordinate may lie beyond the region that is in the buffer.
 };
 
 class Access {
@@ -61,7 +61,8 @@ private:
     Vector field(const ArrayName &array, int word);
     Vector sum(std::vector<Vector> terms);
     [[nodiscard]] int depth(const Vector &vector) const;
-    Vector add_rows(const Point &point, const ArrayName &array, const ir::Exprs &at, std::vector<Vector> terms);
+    Vector add_rows(const Point &point, const ArrayName &array, const ir::Exprs &at,
+                    std::vector<Vector> terms);
 
     Vectors &vectors_;
     Flow &flow_;

@@ -109,8 +109,9 @@ int assign(std::vector<Life> &lives) {
 }
 
 Operation on_stack(Op op, int number, const Life &life) {
-    return {.instruction = {.op = op, .rt = number, .ra = stack_register, .immediate = life.slot * quad_bytes},
-            .memory = 1 + life.slot};
+    return {
+        .instruction = {.op = op, .rt = number, .ra = stack_register, .immediate = life.slot * quad_bytes},
+        .memory = 1 + life.slot};
 }
 
 std::vector<Operation> with_registers(const Block &block, const std::vector<Life> &lives, int &turn) {
@@ -125,7 +126,8 @@ std::vector<Operation> with_registers(const Block &block, const std::vector<Life
             if (number < register_count) {
                 return number;
             }
-            return lives[number].number >= 0 ? lives[number].number : first_spare + (turn++ % spare_registers);
+            return lives[number].number >= 0 ? lives[number].number
+                                             : first_spare + (turn++ % spare_registers);
         };
         for (int *field : operation.reads()) {
             const int number = std::exchange(*field, place(*field));

@@ -103,7 +103,8 @@ private:
         visit_roots(visit);
     }
 
-    /// One counter for the first row that is still used of each family, and one addition for each further row.
+    /// One counter for the first row that is still used of each family, and one addition for each further
+    /// row.
     void make_counters() {
         std::set<Value> used;
         visit_roots([&](Value &root) { collect(root, used); });

@@ -11,7 +11,18 @@ namespace {
 using enum Op;
 
 /// The dispatcher leaves the command's first quadword in `head`, and its first argument in `argument`.
-enum Register : std::uint8_t { head = reserved::count, argument, size, high, low, tag, kind, part, limit, spare };
+enum Register : std::uint8_t {
+    head = reserved::count,
+    argument,
+    size,
+    high,
+    low,
+    tag,
+    kind,
+    part,
+    limit,
+    spare
+};
 
 constexpr int arguments_pointer = 4;
 
@@ -24,7 +35,9 @@ struct Code {
         }
         lines.emplace_back(Label{name});
     }
-    void op(Op op, int rt, int ra, int rb = 0, int rc = 0) { lines.emplace_back(Instruction{op, rt, ra, rb, rc}); }
+    void op(Op op, int rt, int ra, int rb = 0, int rc = 0) {
+        lines.emplace_back(Instruction{op, rt, ra, rb, rc});
+    }
     void with_number(Op op, int rt, int ra, int number) {
         lines.emplace_back(Instruction{.op = op, .rt = rt, .ra = ra, .immediate = number});
     }
@@ -116,7 +129,9 @@ Blocks move_routine(ConstantPool &pool) {
     constexpr int batch_bits = 3;
     Flow flow;
     Vectors vectors(flow);
-    const auto word = [&](Value quad, int number) { return vectors.scalar(Vector::within(quad, 4 * number, 4)); };
+    const auto word = [&](Value quad, int number) {
+        return vectors.scalar(Vector::within(quad, 4 * number, 4));
+    };
     const Value command = flow.add({.kind = Node::Kind::command});
     flow.begin(word(flow.load(command, 0), TW_SPU_WORD_ARGUMENT));
     const Value entry = flow.load(flow.counter(command, flow.word(quad_bytes)), quad_bytes);
@@ -153,7 +168,8 @@ std::vector<Line> dispatcher(int stack_pointer, ConstantPool &pool) {
     code.label(routine_labels[TW_SPU_STOP]);
     code.with_number(stop, 0, 0, exit_signal);
     code.lines.emplace_back(Comment{"Moves rows within the local store."});
-    std::ranges::copy(to_lines(move_routine(pool), routine_labels[TW_SPU_MOVE]), std::back_inserter(code.lines));
+    std::ranges::copy(to_lines(move_routine(pool), routine_labels[TW_SPU_MOVE]),
+                      std::back_inserter(code.lines));
     return code.lines;
 }
 

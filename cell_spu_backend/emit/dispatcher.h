@@ -7,10 +7,11 @@
 namespace tilewright::spu {
 
 inline constexpr const char *boot_label = "first_commands";
-inline constexpr std::array<const char *, TW_SPU_ROUTINES> routine_labels{"transfer",   "wait", "await_filled",
-                                                                          "await_free", "move", "finish"};
+inline constexpr std::array<const char *, TW_SPU_ROUTINES> routine_labels{
+    "transfer", "wait", "await_filled", "await_free", "move", "finish"};
 
-/// The entry, the dispatcher and each tw_spu_routine. The program's argument is the address of its first commands.
+/// The entry, the dispatcher and each tw_spu_routine. The program's argument is the address of its first
+/// commands.
 std::vector<Line> dispatcher(int stack_pointer, ConstantPool &pool);
 
 } // namespace tilewright::spu

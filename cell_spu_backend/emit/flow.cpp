@@ -74,7 +74,8 @@ std::optional<int> Flow::small_splat(Value value, int size) const {
         return std::nullopt;
     }
     const Quad &bytes = nodes_[value].bytes;
-    const int number = size == 1 ? bytes[0] : static_cast<std::int16_t>((bytes[size - 2] << 8) | bytes[size - 1]);
+    const int number =
+        size == 1 ? bytes[0] : static_cast<std::int16_t>((bytes[size - 2] << 8) | bytes[size - 1]);
     const bool fits = range_of(Immediate::S10).holds(number) && splat(number, size) == bytes;
     return fits ? std::optional(number) : std::nullopt;
 }

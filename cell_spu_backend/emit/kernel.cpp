@@ -37,7 +37,8 @@ using Values = std::vector<Vector>;
 
 class Preparation {
 public:
-    Preparation(const KernelRequest &request, Workshop &workshop) : stage_(request.stage), workshop_(workshop) {
+    Preparation(const KernelRequest &request, Workshop &workshop)
+        : stage_(request.stage), workshop_(workshop) {
         for (int channel = 0; channel < interleaved_channels(stage_); ++channel) {
             channels.emplace_back();
             for (const Definition &definition : request.definitions) {
@@ -86,7 +87,8 @@ private:
 /// As many as a register holds of the narrowest samples.
 int lanes_for(const KernelRequest &request) {
     const Definition &first = request.definitions[0];
-    const bool scatters = !first.is_pure_in(0) || uses(bundle({first.at.begin() + 1, first.at.end()}), axis_name(0));
+    const bool scatters =
+        !first.is_pure_in(0) || uses(bundle({first.at.begin() + 1, first.at.end()}), axis_name(0));
     if (request.is_scalar || scatters || packs_bits(request.stage)) {
         return 1;
     }
@@ -102,8 +104,8 @@ int lanes_for(const KernelRequest &request) {
 class Builder {
 public:
     Builder(const KernelRequest &request, const Graph &graph, Preparation &prepared, int lanes, int rows)
-        : access(vectors, graph), request_(request), stage_(request.stage), prepared_(prepared), lanes_(lanes),
-          rows_(rows) {}
+        : access(vectors, graph), request_(request), stage_(request.stage), prepared_(prepared),
+          lanes_(lanes), rows_(rows) {}
 
     Flow flow;
     Vectors vectors{flow};
@@ -141,7 +143,8 @@ private:
         Site(Builder &builder, int row, const Values *running, bool may_stray)
             : of(builder.vectors, builder.prepared_.knowledge,
                  [this, &builder, running](const Expr &e) { return builder.leaf(point, running, e); }),
-              point{of, axis_name(0), int_variable(vector_variable) * builder.lanes_, builder.lanes_, row, may_stray} {}
+              point{of,  axis_name(0), int_variable(vector_variable) * builder.lanes_, builder.lanes_,
+                    row, may_stray} {}
 
         Selector of;
         Point point;
@@ -165,10 +168,12 @@ private:
         const std::string &name = e.as<Variable>()->name;
         if (name.starts_with(uniform_prefix)) {
             const int number = std::stoi(name.substr(uniform_prefix.size()));
-            return vectors.from_scalar(flow.add({.kind = Node::Kind::uniform, .immediate = number}), e.type().bytes());
+            return vectors.from_scalar(flow.add({.kind = Node::Kind::uniform, .immediate = number}),
+                                       e.type().bytes());
         }
         if (name == point.across && point.lanes > 1) {
-            const Vector ramp = Vector::of(4, point.lanes, [](int lane, int byte) { return Byte{no_value, byte == 3 ? lane : 0}; });
+            const Vector ramp = Vector::of(
+                4, point.lanes, [](int lane, int byte) { return Byte{no_value, byte == 3 ? lane : 0}; });
             return vectors.op(Op::a, {point.of(point.first_lane), ramp});
         }
         if (variables_.contains(name)) {
@@ -252,7 +257,8 @@ private:
             site.point.lanes = lanes;
             for (std::size_t i = 0; i < words.size(); ++i) {
                 const Vector mask = site.of(update.packed[i]);
-                const Vector reversed = Vector::of(1, lanes, [&](int lane, int) { return mask.at(lanes - 1 - lane, 0); });
+                const Vector reversed =
+                    Vector::of(1, lanes, [&](int lane, int) { return mask.at(lanes - 1 - lane, 0); });
                 const Value bits = flow.op(Op::gbb, vectors.registers(reversed, lanes)[0]);
                 for (int byte = 0; byte < lanes / 8; ++byte) {
                     words[i].bytes[size - 1 - (first / 8) - byte] = {bits, 3 - byte};
@@ -281,7 +287,8 @@ private:
                 Values next;
                 for (int i = 0; i < std::ssize(definition.values); ++i) {
                     const Expr old = read(stage_.type_of(i), stage_.name, definition.at, i);
-                    next.push_back(site.of(always ? definition.values[i] : select(definition.predicate, definition.values[i], old)));
+                    next.push_back(site.of(always ? definition.values[i]
+                                                  : select(definition.predicate, definition.values[i], old)));
                 }
                 running[row] = next;
             }
@@ -301,7 +308,8 @@ private:
                 std::vector<Access::Write> writes;
                 for (int row = 0; row < rows_; ++row) {
                     Values channels;
-                    for (std::size_t channel = first; channel < (lanes_ > 1 ? results.size() : first + 1); ++channel) {
+                    for (std::size_t channel = first; channel < (lanes_ > 1 ? results.size() : first + 1);
+                         ++channel) {
                         channels.push_back(in_memory(results[channel][row][value], stage_.types[value]));
                     }
                     writes.push_back({&sites.emplace_back(*this, row, nullptr, false).point,
@@ -320,7 +328,8 @@ private:
             Values values;
             for (int i = 0; i < std::ssize(stage_.types); ++i) {
                 const Expr old = read(stage_.types[i], stage_.name, definition.at, i);
-                const Vector value = site.of(always ? definition.values[i] : select(definition.predicate, definition.values[i], old));
+                const Vector value = site.of(
+                    always ? definition.values[i] : select(definition.predicate, definition.values[i], old));
                 values.push_back(in_all_lanes({in_memory(value, stage_.types[i])}));
             }
             for (int i = 0; i < std::ssize(values); ++i) {
@@ -340,6 +349,9 @@ int rows_for(const KernelRequest &request, const Graph &graph, Preparation &prep
     if (!request.stage.is_pure() || request.is_flat) {
         return 1;
     }
+    if (request.rows != 0) {
+        return request.rows;
+    }
     Builder trial(request, graph, prepared, lanes, 1);
     trial.build();
     ConstantPool unused;
@@ -351,7 +363,8 @@ int rows_for(const KernelRequest &request, const Graph &graph, Preparation &prep
     if (request.definitions.size() > 1) {
         int bytes = request.stage.point_bytes();
         std::ranges::for_each(request.stage.temporaries, [&](Type type) { bytes += type.bytes(); });
-        rows = std::min(rows, most_running_registers * quad_bytes / (bytes * lanes * interleaved_channels(request.stage)));
+        rows = std::min(rows, most_running_registers * quad_bytes /
+                                  (bytes * lanes * interleaved_channels(request.stage)));
     }
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(rows, 1))));
 }

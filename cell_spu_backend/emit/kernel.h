@@ -20,6 +20,7 @@ struct KernelRequest {
     Definitions definitions;
     bool is_scalar = false; ///< For a few columns.
     bool is_flat = false;   ///< For a few rows: it goes along each, and writes none beyond the last.
+    int rows = 0;           ///< In a step, if it can take several. 0: as many as pay.
 };
 
 struct Kernel {

@@ -65,15 +65,16 @@ Expr rounded_through_double(const Expr &e) {
             return node;
         }
         const bool is_root = call->name == "sqrt_f32";
-        if (!is_root &&
-            Call::as_intrinsic(node, {Call::strict_add, Call::strict_sub, Call::strict_mul, Call::strict_div}) ==
-                nullptr) {
+        if (!is_root && Call::as_intrinsic(node, {Call::strict_add, Call::strict_sub, Call::strict_mul,
+                                                  Call::strict_div}) == nullptr) {
             return node;
         }
         // A double has more than twice the bits, so rounding twice gives what rounding once would.
         Exprs wide;
-        std::ranges::transform(call->args, std::back_inserter(wide), [](const Expr &arg) { return cast<double>(arg); });
-        return cast<float>(is_root ? sqrt(wide[0]) : Call::make(Float(64), call->name, wide, call->call_type));
+        std::ranges::transform(call->args, std::back_inserter(wide),
+                               [](const Expr &arg) { return cast<double>(arg); });
+        return cast<float>(is_root ? sqrt(wide[0])
+                                   : Call::make(Float(64), call->name, wide, call->call_type));
     });
 }
 
@@ -90,7 +91,8 @@ Expr instruction(Type type, Op op, const Exprs &operands) {
 
 std::optional<Op> as_instruction(const Expr &e) {
     const auto *call = e.as<Call>();
-    if (call == nullptr || call->call_type != Call::PureExtern || !call->name.starts_with(instruction_prefix)) {
+    if (call == nullptr || call->call_type != Call::PureExtern ||
+        !call->name.starts_with(instruction_prefix)) {
         return std::nullopt;
     }
     return std::ranges::find(op_table, call->name.substr(instruction_prefix.size()), &OpInfo::mnemonic)->op;

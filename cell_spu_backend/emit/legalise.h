@@ -36,8 +36,9 @@ Expr high_word(const Expr &e);
 Expr low_word(const Expr &e);
 Expr join_words(const Expr &high, const Expr &low);
 
-/// Single precision truncates on the SPU. This makes it round to nearest, as on other targets, in each stage that
-/// gives integers and in all coordinates. It must come before inlining, so that no schedule changes a result.
+/// Single precision truncates on the SPU. This makes it round to nearest, as on other targets, in each stage
+/// that gives integers and in all coordinates. It must come before inlining, so that no schedule changes a
+/// result.
 void round_to_nearest_for_integers(Graph &graph);
 
 } // namespace tilewright::spu

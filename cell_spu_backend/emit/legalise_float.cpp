@@ -46,7 +46,8 @@ Expr minus_product(const Expr &c, const Expr &a, const Expr &b) {
     return instruction(a.type(), a.type().bits() == 32 ? Op::fnms : Op::dfnms, {a, b, c});
 }
 
-/// Newton's steps end just below a single's exact result. This takes the next value up, unless it is too large.
+/// Newton's steps end just below a single's exact result. This takes the next value up, unless it is too
+/// large.
 Expr last_step_up(const Expr &low, const std::function<Expr(const Expr &)> &remainder) {
     const Expr next = reinterpret<float>(bits_of(low) + 1);
     return select(bits_of(remainder(next)) < 0, low, next);
@@ -79,8 +80,8 @@ Expr divide(const Expr &dividend, const Expr &divisor) {
     const Expr infinity = infinity_bits(type);
     const Expr is_large = bits_of(a) == infinity || bits_of(b) == 0;
     const Expr is_small = bits_of(a) == 0 || bits_of(b) == infinity;
-    quotient = select(is_not_a_number(a) || is_not_a_number(b) || (is_large && is_small), number(type, NAN), is_large,
-                      number(type, HUGE_VAL), is_small, number(type, 0), quotient);
+    quotient = select(is_not_a_number(a) || is_not_a_number(b) || (is_large && is_small), number(type, NAN),
+                      is_large, number(type, HUGE_VAL), is_small, number(type, 0), quotient);
     return with_sign_of(reinterpret(type, bits_of(dividend) ^ bits_of(divisor)), quotient);
 }
 
@@ -94,8 +95,8 @@ Expr square_root(const Expr &a) {
     const auto remainder = [&](const Expr &root) { return minus_product(a, root, root); };
     Expr root = plus_product(a * inverse, remainder(a * inverse), inverse * half);
     root = type.bits() == 32 ? last_step_up(root, remainder) : root;
-    return select(magnitude_bits(a) == 0 || bits_of(a) >= infinity_bits(type), a, bits_of(a) < 0, number(type, NAN),
-                  root);
+    return select(magnitude_bits(a) == 0 || bits_of(a) >= infinity_bits(type), a, bits_of(a) < 0,
+                  number(type, NAN), root);
 }
 
 /// To the nearest whole number, and to the even one of two.
@@ -119,7 +120,8 @@ Expr round_down(const Expr &e) {
 Expr integer_to_double(const Expr &e, Ranges &ranges) {
     const Type type = e.type();
     if (type.bits() == 64 && !ranges.fits(e, Int(32))) {
-        return plus_product(cast<double>(low_word(e)), cast<double>(cast(type.with_bits(32), high_word(e))), Expr(0x1p32));
+        return plus_product(cast<double>(low_word(e)), cast<double>(cast(type.with_bits(32), high_word(e))),
+                            Expr(0x1p32));
     }
     // The low word of 2^52 counts ones.
     const bool is_signed = !ranges.fits(e, UInt(32));
@@ -130,7 +132,8 @@ Expr integer_to_double(const Expr &e, Ranges &ranges) {
 Expr double_to_integer(Type type, const Expr &e) {
     const Expr exponent = cast<int>((high_word(e) >> 20) & 0x7FF);
     const Expr digits = (reinterpret<std::uint64_t>(e) << 11) | Expr(std::uint64_t{1} << 63);
-    const Expr whole = select(exponent < 1023, make_zero(UInt(64)), digits >> cast<std::uint64_t>((1086 - exponent) & 63));
+    const Expr whole =
+        select(exponent < 1023, make_zero(UInt(64)), digits >> cast<std::uint64_t>((1086 - exponent) & 63));
     return cast(type, select(bits_of(e) < 0, make_zero(UInt(64)) - whole, whole));
 }
 
@@ -147,7 +150,8 @@ Expr convert(Type type, const Expr &e, Ranges &ranges) {
         if (from.bits() == 64 || type.bits() == 64) {
             return double_to_integer(type, cast<double>(e));
         }
-        return type == UInt(32) ? instruction(type, Op::cfltu, {e, 0}) : cast(type, instruction(Int(32), Op::cflts, {e, 0}));
+        return type == UInt(32) ? instruction(type, Op::cfltu, {e, 0})
+                                : cast(type, instruction(Int(32), Op::cflts, {e, 0}));
     }
     if (type.bits() == 64) {
         return integer_to_double(e, ranges);
@@ -155,9 +159,11 @@ Expr convert(Type type, const Expr &e, Ranges &ranges) {
     if (from.is_int() && from.bits() <= 16) {
         // At the top of the word it needs no sign, and the conversion scales it back.
         const int spare = 32 - from.bits();
-        return instruction(type, Op::csflt, {cast<std::uint32_t>(cast(UInt(from.bits()), e)) << spare, spare});
+        return instruction(type, Op::csflt,
+                           {cast<std::uint32_t>(cast(UInt(from.bits()), e)) << spare, spare});
     }
-    return ranges.fits(e, Int(25)) ? instruction(type, Op::csflt, {cast<int>(e), 0}) : cast<float>(cast<double>(e));
+    return ranges.fits(e, Int(25)) ? instruction(type, Op::csflt, {cast<int>(e), 0})
+                                   : cast<float>(cast<double>(e));
 }
 
 Expr power(const Expr &x, const Expr &y) {
@@ -197,7 +203,11 @@ Expr legalise_call(const Call &call) {
         {"absd", [&] { return abs(args[0] - args[1]); }},
         {"round", [&] { return nearest_whole(args[0]); }},
         {"floor", [&] { return round_down(args[0]); }},
-        {"ceil", [&] { return with_sign_of(args[0], select(round(args[0]) < args[0], round(args[0]) + 1, round(args[0]))); }},
+        {"ceil",
+         [&] {
+             return with_sign_of(args[0],
+                                 select(round(args[0]) < args[0], round(args[0]) + 1, round(args[0])));
+         }},
         {"trunc", [&] { return with_sign_of(args[0], round_down(abs(args[0]))); }},
         {"sqrt", [&] { return square_root(args[0]); }},
         {"fast_inverse", [&] { return 1 / args[0]; }},
@@ -211,7 +221,8 @@ Expr legalise_call(const Call &call) {
     if (const auto found = functions.find(name); found != functions.end()) {
         return found->second();
     }
-    return call.is_extern() && type == Float(32) && !args.empty() ? transcendental(name, args) : lower_intrinsic(&call);
+    return call.is_extern() && type == Float(32) && !args.empty() ? transcendental(name, args)
+                                                                  : lower_intrinsic(&call);
 }
 
 template <typename Node>
@@ -220,13 +231,16 @@ Expr compare(const Expr &e) {
     if (node == nullptr) {
         return {};
     }
-    return Node::make(ordinal(node->a), ordinal(node->b)) && !(is_not_a_number(node->a) || is_not_a_number(node->b));
+    return Node::make(ordinal(node->a), ordinal(node->b)) &&
+           !(is_not_a_number(node->a) || is_not_a_number(node->b));
 }
 
 template <typename Node, Op Single, Op Double>
 Expr directly(const Expr &e) {
     const auto *node = e.as<Node>();
-    return node != nullptr ? instruction(e.type(), e.type().bits() == 32 ? Single : Double, {node->a, node->b}) : Expr();
+    return node != nullptr
+               ? instruction(e.type(), e.type().bits() == 32 ? Single : Double, {node->a, node->b})
+               : Expr();
 }
 
 } // namespace

@@ -29,14 +29,17 @@ Expr shift_64(const Expr &value, const Expr &count, bool left) {
         return cast(value.type(), shift_64(as_unsigned(value) ^ sign, count, false) ^ sign);
     }
     const Expr n = cast<int>(count);
-    const auto up = [](const Expr &word, const Expr &by) { return instruction(UInt(32), Op::shl, {word, by}); };
+    const auto up = [](const Expr &word, const Expr &by) {
+        return instruction(UInt(32), Op::shl, {word, by});
+    };
     const auto down = [](const Expr &word, const Expr &by) {
         return instruction(UInt(32), Op::rotm, {word, simplify(-by)});
     };
     const Expr high = high_word(value);
     const Expr low = low_word(value);
-    return cast(value.type(), left ? join_words(up(high, n) | down(low, 32 - n) | up(low, n - 32), up(low, n))
-                                   : join_words(down(high, n), down(low, n) | up(high, 32 - n) | down(high, n - 32)));
+    return cast(value.type(),
+                left ? join_words(up(high, n) | down(low, 32 - n) | up(low, n - 32), up(low, n))
+                     : join_words(down(high, n), down(low, n) | up(high, 32 - n) | down(high, n - 32)));
 }
 
 Expr legalise_shift(const Call &call, Ranges &ranges) {
@@ -45,7 +48,8 @@ Expr legalise_shift(const Call &call, Ranges &ranges) {
     const Expr &count = call.args[1];
     const auto shifted = [](const Expr &e, const Expr &by, bool up) { return up ? e << by : e >> by; };
     if (!(ranges(count) >= 0)) {
-        return select(count < 0, shifted(value, as_unsigned(-count), !left), shifted(value, as_unsigned(count), left));
+        return select(count < 0, shifted(value, as_unsigned(-count), !left),
+                      shifted(value, as_unsigned(count), left));
     }
     if (const auto known = ranges(count); known.is_single_point() && known.min % 8 == 0) {
         return {};
@@ -60,10 +64,14 @@ Expr legalise_shift(const Call &call, Ranges &ranges) {
 Expr divide_32(const Expr &a, const Expr &b) {
     const auto real = [](const Expr &e) { return instruction(Float(32), Op::cuflt, {e, 0}); };
     const Expr divisor = real(b);
-    const Expr rough = instruction(Float(32), Op::fi, {divisor, instruction(Float(32), Op::frest, {divisor})});
+    const Expr rough =
+        instruction(Float(32), Op::fi, {divisor, instruction(Float(32), Op::frest, {divisor})});
     const Expr error = instruction(Float(32), Op::fnms, {divisor, rough, 1.F});
-    const Expr inverse = reinterpret<float>(reinterpret<int>(instruction(Float(32), Op::fma, {error, rough, rough})) - 8);
-    const auto estimate = [&](const Expr &rest) { return instruction(UInt(32), Op::cfltu, {real(rest) * inverse, 0}); };
+    const Expr inverse =
+        reinterpret<float>(reinterpret<int>(instruction(Float(32), Op::fma, {error, rough, rough})) - 8);
+    const auto estimate = [&](const Expr &rest) {
+        return instruction(UInt(32), Op::cfltu, {real(rest) * inverse, 0});
+    };
     const Expr first = estimate(a);
     const Expr second = first + estimate(a - (first * b));
     return second + u32(a - (second * b) >= b);
@@ -92,13 +100,17 @@ Expr divide(const Expr &a, const Expr &b, Ranges &ranges) {
     if (type.bits() < 32) {
         return cast(type, cast<int>(a) / cast<int>(b));
     }
-    if (const auto divisor = ranges(b); divisor.is_single_point() && divisor.min > 2 && ranges.fits(a, UInt(15)) &&
-                                        ranges.fits(b, UInt(15))) {
-        // With 15 bits more than the divisor has, the rounded-up reciprocal is exact, and fits one multiplier.
+    if (const auto divisor = ranges(b); divisor.is_single_point() && divisor.min > 2 &&
+                                        ranges.fits(a, UInt(15)) && ranges.fits(b, UInt(15))) {
+        // With 15 bits more than the divisor has, the rounded-up reciprocal is exact, and fits one
+        // multiplier.
         const int shift = 15 + static_cast<int>(std::bit_width(static_cast<unsigned>(divisor.min - 1)));
-        return cast(type, (u32(a) * make_const(UInt(32), ((std::int64_t{1} << shift) / divisor.min) + 1)) >> shift);
+        return cast(type,
+                    (u32(a) * make_const(UInt(32), ((std::int64_t{1} << shift) / divisor.min) + 1)) >> shift);
     }
-    const auto sign = [&](const Expr &e) { return ranges(e) >= 0 ? make_zero(type) : select(e < 0, make_const(type, -1), 0); };
+    const auto sign = [&](const Expr &e) {
+        return ranges(e) >= 0 ? make_zero(type) : select(e < 0, make_const(type, -1), 0);
+    };
     const Expr dividend = as_unsigned(a ^ sign(a));
     const Expr divisor = as_unsigned(b ^ sign(b)) - as_unsigned(sign(b));
     const Expr quotient = type.bits() == 32 ? divide_32(dividend, divisor) : divide_64(dividend, divisor);
@@ -188,7 +200,8 @@ Expr legalise_comparison(const Expr &e) {
     }
     if (const auto *node = e.as<GT>(); node != nullptr && node->a.type().bits() == 64) {
         const auto top = [](const Expr &value) { return cast(value.type().with_bits(32), high_word(value)); };
-        return top(node->a) > top(node->b) || (top(node->a) == top(node->b) && low_word(node->a) > low_word(node->b));
+        return top(node->a) > top(node->b) ||
+               (top(node->a) == top(node->b) && low_word(node->a) > low_word(node->b));
     }
     return {};
 }
@@ -197,7 +210,8 @@ Expr legalise_comparison(const Expr &e) {
 
 Expr legalise_integer(const Expr &e, Ranges &ranges) {
     const Type type = e.type();
-    for (const auto narrow : {narrowed<Mul>, narrowed<Div>, narrowed<Mod>, narrowed<GT>, narrowed<Min>, narrowed<Max>}) {
+    for (const auto narrow :
+         {narrowed<Mul>, narrowed<Div>, narrowed<Mod>, narrowed<GT>, narrowed<Min>, narrowed<Max>}) {
         if (Expr simpler = narrow(e, ranges); simpler.defined()) {
             return simpler;
         }
@@ -219,7 +233,8 @@ Expr legalise_integer(const Expr &e, Ranges &ranges) {
         return select(node->b == 0, make_zero(type), node->a - (node->a / node->b * node->b));
     }
     if (const auto *node = e.as<Mul>(); node != nullptr && type.bits() == 8) {
-        return cast(type, cast<std::uint16_t>(as_unsigned(node->a)) * cast<std::uint16_t>(as_unsigned(node->b)));
+        return cast(type,
+                    cast<std::uint16_t>(as_unsigned(node->a)) * cast<std::uint16_t>(as_unsigned(node->b)));
     }
     if (const auto *node = e.as<Mul>(); node != nullptr && type.bits() == 64) {
         const auto bits = is_const_power_of_two_integer(node->b);

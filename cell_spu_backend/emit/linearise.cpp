@@ -17,7 +17,8 @@ bool reads(Operation &operation, int number) {
 
 class Lineariser {
 public:
-    Lineariser(const Flow &flow, ConstantPool &pool) : flow_(flow), pool_(pool), registers_(flow.size(), -1) {}
+    Lineariser(const Flow &flow, ConstantPool &pool)
+        : flow_(flow), pool_(pool), registers_(flow.size(), -1) {}
 
     Blocks run() {
         open_block(0);
@@ -138,8 +139,10 @@ private:
             instruction = {.op = Op::lqa, .rt = fresh(), .label = pool_.label(node.bytes)};
             break;
         case Node::Kind::uniform:
-            instruction = {
-                .op = Op::lqa, .rt = fresh(), .immediate = node.immediate * quad_bytes, .label = uniforms_label};
+            instruction = {.op = Op::lqa,
+                           .rt = fresh(),
+                           .immediate = node.immediate * quad_bytes,
+                           .label = uniforms_label};
             break;
         default:
             instruction.ra = emit(node.in[0]);

@@ -40,7 +40,8 @@ void insert_hint(Instructions &instructions, const Instruction &hint, int follow
     if (padding != end) {
         *padding = hint;
     } else {
-        instructions.insert(instructions.begin() + (std::min(earliest, size - 1) / 2 * 2), {{.op = Op::nop}, hint});
+        instructions.insert(instructions.begin() + (std::min(earliest, size - 1) / 2 * 2),
+                            {{.op = Op::nop}, hint});
     }
 }
 

@@ -109,7 +109,8 @@ private:
     }
 
     [[nodiscard]] bool frees_a_register(int task) const {
-        return std::ranges::any_of(tasks_[task].sources, [&](int source) { return tasks_[source].readers == 1; });
+        return std::ranges::any_of(tasks_[task].sources,
+                                   [&](int source) { return tasks_[source].readers == 1; });
     }
 
     /// The best task for a pipe, or with `twins` the best that could change to it. -1 if there is none.

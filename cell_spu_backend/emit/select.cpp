@@ -86,7 +86,8 @@ Vector Selector::select(const Expr &e) {
         return select_product(*node);
     }
     if (const auto *node = e.as<EQ>()) {
-        return vectors_.op(by_size(node->a.type().bytes(), Op::ceqb, Op::ceqh, Op::ceq), {of(node->a), of(node->b)});
+        return vectors_.op(by_size(node->a.type().bytes(), Op::ceqb, Op::ceqh, Op::ceq),
+                           {of(node->a), of(node->b)});
     }
     if (const auto *node = e.as<GT>()) {
         const Type type = node->a.type();
@@ -96,7 +97,8 @@ Vector Selector::select(const Expr &e) {
     }
     if (const auto *node = e.as<And>()) {
         const auto *negation = node->b.as<Not>();
-        return negation != nullptr ? logic(Op::andc, node->a, negation->a) : logic(Op::and_, node->a, node->b);
+        return negation != nullptr ? logic(Op::andc, node->a, negation->a)
+                                   : logic(Op::and_, node->a, node->b);
     }
     if (const auto *node = e.as<Or>()) {
         return logic(Op::or_, node->a, node->b);
@@ -116,7 +118,8 @@ Vector Selector::select_call(const Expr &e) {
     const auto *call = e.as<Call>();
     if (const auto op = as_instruction(e)) {
         if (info(*op).immediate != Immediate::None) {
-            return vectors_.with_immediate(*op, (*this)(call->args[0]), static_cast<int>(ranges_(call->args[1]).min));
+            return vectors_.with_immediate(*op, (*this)(call->args[0]),
+                                           static_cast<int>(ranges_(call->args[1]).min));
         }
         std::vector<Vector> operands;
         std::ranges::transform(call->args, std::back_inserter(operands), std::ref(*this));
@@ -133,9 +136,10 @@ Vector Selector::select_call(const Expr &e) {
     if (Call::as_intrinsic(e, {Call::shift_left, Call::shift_right}) != nullptr) {
         return shift(call->args[0], call->args[1], call->is_intrinsic(Call::shift_left));
     }
-    throw UsageError(fmt::format("the pipeline uses {} on its samples, which an SPU cannot compute; write it with "
-                                 "arithmetic, or use the target cpu",
-                                 call != nullptr ? call->name : "a vector operation"));
+    throw UsageError(
+        fmt::format("the pipeline uses {} on its samples, which an SPU cannot compute; write it with "
+                    "arithmetic, or use the target cpu",
+                    call != nullptr ? call->name : "a vector operation"));
 }
 
 Vector Selector::logic(Op op, const Expr &a, const Expr &b) {
@@ -144,15 +148,17 @@ Vector Selector::logic(Op op, const Expr &a, const Expr &b) {
     if (a.type().is_bool()) {
         // A scalar mask changes its size outside the loops.
         const bool by_lanes = left.lanes() != right.lanes();
-        const int size = (by_lanes ? left.lanes() > right.lanes() : left.size < right.size) ? left.size : right.size;
+        const int size =
+            (by_lanes ? left.lanes() > right.lanes() : left.size < right.size) ? left.size : right.size;
         left = left.as_mask(size);
         right = right.as_mask(size);
     }
     bool are_apart = op == Op::or_;
-    const Vector merged = Vector::of(left.size, std::max(left.lanes(), right.lanes()), [&](int lane, int byte) {
-        are_apart = are_apart && (left.at(lane, byte) == zero_byte || right.at(lane, byte) == zero_byte);
-        return left.at(lane, byte) == zero_byte ? right.at(lane, byte) : left.at(lane, byte);
-    });
+    const Vector merged =
+        Vector::of(left.size, std::max(left.lanes(), right.lanes()), [&](int lane, int byte) {
+            are_apart = are_apart && (left.at(lane, byte) == zero_byte || right.at(lane, byte) == zero_byte);
+            return left.at(lane, byte) == zero_byte ? right.at(lane, byte) : left.at(lane, byte);
+        });
     return are_apart ? merged : vectors_.op(op, {left, right});
 }
 
@@ -166,8 +172,9 @@ Vector Selector::convert(Type type, const Expr &e) {
     const int size = type.bytes();
     if (e.type().is_bool()) {
         const Vector ones = vectors_.op(Op::and_, {value, Vector::literal(1, value.size)});
-        return Vector::of(size, value.lanes(),
-                          [&](int lane, int byte) { return byte == size - 1 ? ones.at(lane, ones.size - 1) : zero_byte; });
+        return Vector::of(size, value.lanes(), [&](int lane, int byte) {
+            return byte == size - 1 ? ones.at(lane, ones.size - 1) : zero_byte;
+        });
     }
     const Vector sign = size > value.size ? sign_of(e) : zero();
     return Vector::of(size, value.lanes(), [&](int lane, int byte) {
@@ -230,7 +237,8 @@ Vector Selector::shift(const Expr &value, const Expr &count, bool left) {
     if (left) {
         return vectors_.op(a.size == 2 ? Op::shlh : Op::shl, {a, by});
     }
-    const Op op = keeps_sign ? by_size(a.size, Op::nop, Op::rotmah, Op::rotma) : by_size(a.size, Op::nop, Op::rothm, Op::rotm);
+    const Op op = keeps_sign ? by_size(a.size, Op::nop, Op::rotmah, Op::rotma)
+                             : by_size(a.size, Op::nop, Op::rothm, Op::rotm);
     return vectors_.op(op, {a, add(Vector::literal(0, a.size), by, true)});
 }
 
@@ -247,7 +255,8 @@ Vector Selector::times(const Vector &a, std::int64_t factor) {
 }
 
 Vector Selector::select_product(const Mul &product) {
-    const auto [left, right] = is_const(product.a) ? std::pair{product.b, product.a} : std::pair{product.a, product.b};
+    const auto [left, right] =
+        is_const(product.a) ? std::pair{product.b, product.a} : std::pair{product.a, product.b};
     const Vector a = (*this)(left);
     const auto both_fit = [&, left = left, right = right](Type type) {
         return ranges_.fits(left, type) && ranges_.fits(right, type);
@@ -277,7 +286,8 @@ Vector Selector::select_product(const Mul &product) {
     const std::vector<Value> first = vectors_.registers(a, lanes);
     const std::vector<Value> second = vectors_.registers(b, lanes);
     return Vector::of(2, lanes, [&](int lane, int byte) {
-        const Value words = vectors_.flow.op(lane % 2 == 0 ? Op::mpyhhu : Op::mpyu, first[lane / 8], second[lane / 8]);
+        const Value words =
+            vectors_.flow.op(lane % 2 == 0 ? Op::mpyhhu : Op::mpyu, first[lane / 8], second[lane / 8]);
         return Byte{words, (lane % 8 / 2 * 4) + 2 + byte};
     });
 }

@@ -25,7 +25,8 @@ private:
         const auto *variable = node.as<ir::Variable>();
         const auto *call = node.as<ir::Call>();
         return (call != nullptr && (!call->is_pure() || call->is_intrinsic(ir::Call::bundle))) ||
-               (variable != nullptr && (variable->name.starts_with("axis.") || variable->name.starts_with("r.")));
+               (variable != nullptr &&
+                (variable->name.starts_with("axis.") || variable->name.starts_with("r.")));
     }
 
     ir::Contains varies_{varies_itself};

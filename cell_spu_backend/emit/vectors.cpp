@@ -75,7 +75,8 @@ Value Vectors::shuffle(std::vector<Byte> bytes) {
         if (byte.from != no_value && std::ranges::count(sources, byte.from) == 0) {
             sources.push_back(byte.from);
         }
-        is_in_place = is_in_place && byte.from != no_value && byte.from == sources[0] && (byte.index - i) % period(byte.from) == 0;
+        is_in_place = is_in_place && byte.from != no_value && byte.from == sources[0] &&
+                      (byte.index - i) % period(byte.from) == 0;
     }
     if (is_in_place) {
         return sources[0];
@@ -159,8 +160,9 @@ Vector Vectors::op(Op op, const std::vector<Vector> &operands) {
 }
 
 Vector Vectors::with_immediate(Op op, const Vector &operand, int immediate, Op twin) {
-    return each({operand},
-                [&](const std::vector<Value> &in) { return flow.with_immediate(op, in[0], immediate, twin); });
+    return each({operand}, [&](const std::vector<Value> &in) {
+        return flow.with_immediate(op, in[0], immediate, twin);
+    });
 }
 
 } // namespace tilewright::spu

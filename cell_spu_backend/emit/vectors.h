@@ -46,7 +46,8 @@ public:
     Vector from_scalar(Value value, int size = 4) { return from_registers({value}, size, 1); }
 
     /// Applies an operation on lanes to each register. The operands have lanes of one size.
-    Vector each(const std::vector<Vector> &operands, const std::function<Value(const std::vector<Value> &)> &apply);
+    Vector each(const std::vector<Vector> &operands,
+                const std::function<Value(const std::vector<Value> &)> &apply);
     Vector op(Op op, const std::vector<Vector> &operands);
     Vector with_immediate(Op op, const Vector &operand, int immediate, Op twin = Op::nop);
 

@@ -61,7 +61,8 @@ static inline void intersect(tw_spu_box *box, const tw_spu_box *other) {
     }
 }
 
-/** A point that goes through a box, from its `min`. Steps it along dimensions `first` and up; 0 at the end. */
+/** A point that goes through a box, from its `min`. Steps it along dimensions `first` and up; 0 at the end.
+ */
 static inline int advance(int64_t *point, const tw_spu_box *box, int first) {
     for (int d = first; d < TW_SPU_DIMENSIONS; ++d) {
         if (++point[d] <= box->max[d]) {

@@ -21,7 +21,8 @@ tw_spu_array tw_spu_in_memory(const tiler *t, int array) {
 /* Whether DMA reads or writes the window itself, which then lies in one slot after the other. */
 static int lies_in_slots(const tiler *t, int array) {
     const tw_spu_stage *stage = &t->stages[t->values[array].stage];
-    return stage->role == TW_SPU_LOCAL ? (stage->readers & ~(1 << stage->segment)) != 0 : t->arrays[array].is_direct;
+    return stage->role == TW_SPU_LOCAL ? (stage->readers & ~(1 << stage->segment)) != 0
+                                       : t->arrays[array].is_direct;
 }
 
 tw_spu_array tw_spu_in_store(const tiler *t, int array, const region *regions, int segment, int64_t turn) {
@@ -30,7 +31,8 @@ tw_spu_array tw_spu_in_store(const tiler *t, int array, const region *regions, i
     array += stage->arrays.first - t->stages[t->values[array].stage].arrays.first;
     const buffer *in = &t->arrays[array].in[segment];
 
-    tw_spu_array local = {(uint64_t)(lies_in_slots(t, array) ? in->slots[turn & 1] : in->work), regions[home].window, {0}};
+    tw_spu_array local = {
+        (uint64_t)(lies_in_slots(t, array) ? in->slots[turn & 1] : in->work), regions[home].window, {0}};
     local.stride[0] = pixel_bytes(t, array);
     local.stride[1] = most(extent(&local.box, 0), 0) * local.stride[0];
     local.stride[2] = t->values[array].size;
@@ -62,7 +64,8 @@ static int is_direct(const tiler *t, int array) {
         const int steps = extent(&now->fresh, d) > 1 && (d == 1 || d >= first_plane(stage));
         low_bits |= steps ? (uint64_t)memory.stride[d] : 0;
     }
-    /* A list fills the local store without gaps, so a source's margins are fetched too, from within its rows. */
+    /* A list fills the local store without gaps, so a source's margins are fetched too, from within its rows.
+     */
     const int64_t margins = extent(&now->window, 0) - extent(&now->fresh, 0);
     return low_bits % QUAD == 0 &&
            margins <= (stage->role == TW_SPU_HEAD ? 0 : extent(&now->fresh, 0) + 2 * stage->granule);
@@ -73,8 +76,8 @@ static void make_room(tiler *t, int array) {
     const region *now = &t->now[t->values[array].stage];
     array_state *state = &t->arrays[array];
     state->rows = most(state->rows, extent(&now->window, 1));
-    state->row_bytes = fmax(state->row_bytes,
-                            (double)(extent(&now->window, 0) * pixel_bytes(t, array)) * planes_of(stage, &now->window));
+    state->row_bytes = fmax(state->row_bytes, (double)(extent(&now->window, 0) * pixel_bytes(t, array)) *
+                                                  planes_of(stage, &now->window));
     t->is_too_large |= state->row_bytes * (double)state->rows > TW_SPU_LOCAL_STORE;
 
     double staged = 0;
@@ -133,7 +136,8 @@ int64_t tw_spu_place_buffers(tiler *t) {
         for (int array = 0; array < t->array_count; ++array) {
             array_state *state = &t->arrays[array];
             buffer *in = &state->in[segment];
-            const int64_t bytes = (int64_t)fmin(state->row_bytes * (double)(state->rows + t->plan->overrun), huge_bytes);
+            const int64_t bytes =
+                (int64_t)fmin(state->row_bytes * (double)(state->rows + t->plan->overrun), huge_bytes);
             in->work = take(t, &end, in->uses_work ? bytes : 0);
             for (int slot = 0; slot < 2; ++slot) {
                 in->slots[slot] = take(t, &end, most(in->uses_slots ? bytes : 0, in->staged_bytes));

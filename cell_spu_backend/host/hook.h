@@ -1,5 +1,5 @@
-// What the host routine of a pipeline calls for each fused group. Only a library with SPU code refers to it, so
-// only such a one brings the simulator into a program.
+// What the host routine of a pipeline calls for each fused group. Only a library with SPU code refers to it,
+// so only such a one brings the simulator into a program.
 #pragma once
 
 #include "cell_spu_backend/host/task.h"

@@ -71,9 +71,10 @@ static tw_spu_result check_apart(tiler *t, const tw_spu_stage *head) {
     for (int64_t i = 0; i < list->count && result == TW_SPU_DONE; ++i) {
         const placed *other = overlapping(windows, list->count, i, &list->window);
         if (other != NULL) {
-            (void)snprintf(t->task->error, sizeof t->task->error,
-                           "items %" PRId64 " and %" PRId64 " write overlapping windows of %s; give each its own",
-                           least(windows[i].item, other->item), most(windows[i].item, other->item), head->name);
+            (void)snprintf(
+                t->task->error, sizeof t->task->error,
+                "items %" PRId64 " and %" PRId64 " write overlapping windows of %s; give each its own",
+                least(windows[i].item, other->item), most(windows[i].item, other->item), head->name);
             result = TW_SPU_BAD_JOB;
         }
     }
@@ -96,10 +97,11 @@ static tw_spu_result check_within(tiler *t, int s, int64_t item) {
         if (needed.min[d] < moved.box.min[d] || needed.max[d] > moved.box.max[d]) {
             const int64_t origin = given->min[d] - moved.box.min[d];
             (void)snprintf(t->task->error, sizeof t->task->error,
-                           "item %" PRId64 " needs %s from %c = %" PRId64 " to %" PRId64 ", but its view goes from %" PRId64
-                           " to %" PRId64 "; move the origin, or pad the image",
-                           item, stage->name, "xyz"[d], origin + needed.min[d], origin + needed.max[d], given->min[d],
-                           given->max[d]);
+                           "item %" PRId64 " needs %s from %c = %" PRId64 " to %" PRId64
+                           ", but its view goes from %" PRId64 " to %" PRId64
+                           "; move the origin, or pad the image",
+                           item, stage->name, "xyz"[d], origin + needed.min[d], origin + needed.max[d],
+                           given->min[d], given->max[d]);
             return TW_SPU_BAD_JOB;
         }
     }

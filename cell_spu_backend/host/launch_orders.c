@@ -14,8 +14,8 @@ static void settle_addresses(tw_spu_job *job) {
         const orders *o = &l->t->orders[spe];
         for (const patch *p = o->patches; p < o->patches + o->patch_count; ++p) {
             const tw_spe *other = &job->spe[p->spe];
-            const uint64_t anchors[] = {l->uniforms, tw_spu_address(o->bytes), other->local_store, other->signal[0],
-                                        other->signal[1]};
+            const uint64_t anchors[] = {l->uniforms, tw_spu_address(o->bytes), other->local_store,
+                                        other->signal[0], other->signal[1]};
             tw_spu_store(o->bytes + p->offset, tw_spu_load(o->bytes + p->offset, 8) + anchors[p->from], 8);
         }
     }
@@ -37,9 +37,10 @@ static size_t list_ranges(const tiler *t, int array, tw_spu_range *ranges) {
         const uint64_t low = (first + (uint64_t)least(down, 0)) / QUAD * QUAD;
         const uint64_t end = (first + (uint64_t)(most(down, 0) + bytes) + QUAD - 1) / QUAD * QUAD;
         if (ranges != NULL) {
-            ranges[count] = stage->role == TW_SPU_HEAD
-                                ? (tw_spu_range){first, (uint64_t)bytes, 1, extent(&memory->box, 1), memory->stride[1]}
-                                : (tw_spu_range){low, end - low, 0, 0, 0};
+            ranges[count] =
+                stage->role == TW_SPU_HEAD
+                    ? (tw_spu_range){first, (uint64_t)bytes, 1, extent(&memory->box, 1), memory->stride[1]}
+                    : (tw_spu_range){low, end - low, 0, 0, 0};
         }
         ++count;
     } while (advance(at.min, &memory->box, first_plane(stage)));
@@ -57,10 +58,12 @@ static tw_spu_result run(tiler *t, tw_spu_machine *machine, tw_spu_range *ranges
     for (int i = 0; i < 2 * t->plan->uniforms; ++i) {
         tw_spu_store(uniforms + (8 * i), t->task->uniforms[i / 2], 8);
     }
-    ranges[job.range_count++] = (tw_spu_range){.address = l.uniforms, .size = (uint64_t)(t->plan->uniforms + 1) * QUAD};
+    ranges[job.range_count++] =
+        (tw_spu_range){.address = l.uniforms, .size = (uint64_t)(t->plan->uniforms + 1) * QUAD};
     for (int spe = 0; spe < t->spes; ++spe) {
         const orders *o = &t->orders[spe];
-        job.spe[spe] = (tw_spe){.elf = t->task->elf, .elf_size = (size_t)t->plan->elf_bytes, .argp = tw_spu_address(o->bytes)};
+        job.spe[spe] = (tw_spe){
+            .elf = t->task->elf, .elf_size = (size_t)t->plan->elf_bytes, .argp = tw_spu_address(o->bytes)};
         ranges[job.range_count++] = (tw_spu_range){.address = job.spe[spe].argp, .size = (uint64_t)o->size};
     }
     for (int array = 0; array < t->array_count; ++array) {

@@ -6,7 +6,8 @@
 
 #include "cell_spu_backend/launch/launch.h"
 
-/** A context's `stream` may point to one. Zero is the default of every field. It serves one call at a time. */
+/** A context's `stream` may point to one. Zero is the default of every field. It serves one call at a time.
+ */
 typedef struct tw_spu_machine {
     int32_t spes;             /**< From 1 to TW_MAX_SPES. 0: 8, or more if the skeleton names more. */
     tw_spu_launcher launcher; /**< Null: the simulator. */

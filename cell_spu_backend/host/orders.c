@@ -160,7 +160,8 @@ void tw_spu_send(orders *o, int64_t from, int64_t bytes, int spe, int64_t to, in
 }
 
 void tw_spu_signal(orders *o, int spe, anchor which, uint32_t bit, int tag, int after_puts) {
-    const int64_t command = anchored(o, transfer(o, MFC_SEND_SIGNAL + (after_puts ? MFC_FENCE : 0), tag, 0, 4, 0), which, spe);
+    const int64_t command =
+        anchored(o, transfer(o, MFC_SEND_SIGNAL + (after_puts ? MFC_FENCE : 0), tag, 0, 4, 0), which, spe);
     const int64_t word = append(o, QUAD, QUAD) + 12;
     tw_spu_set_word(o, word, 0, bit);
     tw_spu_set_word(o, command, LOCAL, local_address(o, word));
@@ -170,7 +171,8 @@ void tw_spu_list(orders *o, dma_list *list, uint64_t address, int64_t bytes) {
     while (bytes > 0) {
         /* A list has one high word, so nothing in it crosses a multiple of 4 GiB. */
         const uint64_t high = address & ~(uint64_t)UINT32_MAX;
-        const int64_t size = least(least(bytes, LARGEST_TRANSFER), (int64_t)(high + UINT32_MAX + 1 - address));
+        const int64_t size =
+            least(least(bytes, LARGEST_TRANSFER), (int64_t)(high + UINT32_MAX + 1 - address));
         if (o->open == NOTHING || o->open != list->offset || high != list->high ||
             o->open_count * ELEMENT_BYTES == LARGEST_TRANSFER) {
             list->offset = transfer(o, list->command + MFC_LIST, list->tag, list->local, 0, high);

@@ -12,7 +12,13 @@ enum { TAG_GET = 0, TAG_PUT = 2, TAG_ORDERS = 4, ALL_TAGS = 31 };
 enum { MFC_PUT = 0x20, MFC_GET = 0x40, MFC_SEND_SIGNAL = 0xa0, MFC_FENCE = 2, MFC_LIST = 4 };
 
 /** What an address counts from, where only the launch settles that. */
-typedef enum anchor { FROM_UNIFORMS, FROM_ORDERS, FROM_LOCAL_STORE, FROM_SIGNAL_FILLED, FROM_SIGNAL_FREE } anchor;
+typedef enum anchor {
+    FROM_UNIFORMS,
+    FROM_ORDERS,
+    FROM_LOCAL_STORE,
+    FROM_SIGNAL_FILLED,
+    FROM_SIGNAL_FREE
+} anchor;
 
 typedef struct patch {
     int64_t offset;
@@ -34,8 +40,9 @@ typedef struct orders {
     int is_out_of_memory;
 
     int64_t blocks, block_start, block_address;
-    int64_t link;         /**< The word that will point to the next command, or -1. */
-    int64_t mark, resume; /**< The link at which the next tile's fetches go in, and where the block went on. */
+    int64_t link; /**< The word that will point to the next command, or -1. */
+    int64_t mark,
+        resume; /**< The link at which the next tile's fetches go in, and where the block went on. */
     int64_t fetch, fetched_by; /**< The commands that fetch the next block, and this one. */
     int64_t open, open_count;  /**< The list or the moves that are being written. */
     int64_t moves;             /**< The last move command. */

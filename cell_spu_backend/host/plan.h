@@ -15,7 +15,7 @@ typedef enum tw_spu_routine {
     TW_SPU_WAIT,         /**< A mask of tags. */
     TW_SPU_AWAIT_FILLED, /**< A bit of the first signal register. */
     TW_SPU_AWAIT_FREE,   /**< A bit of the second. */
-    TW_SPU_MOVE,         /**< A count; then for each a quadword of source, aligned destination and quadwords. */
+    TW_SPU_MOVE, /**< A count; then for each a quadword of source, aligned destination and quadwords. */
     TW_SPU_STOP,
     TW_SPU_ROUTINES
 } tw_spu_routine;
@@ -56,7 +56,8 @@ typedef enum tw_spu_operator {
 
 /**
  * One step of a stage's formula, which gives regions from the box that is needed of the stage. Operands are
- * slots. Slot -1 - n is the call's number n, slots 2d and 2d + 1 are the box's ends, and results follow those.
+ * slots. Slot -1 - n is the call's number n, slots 2d and 2d + 1 are the box's ends, and results follow
+ * those.
  */
 typedef struct tw_spu_step {
     int32_t operation, operands[3];
@@ -74,8 +75,9 @@ typedef struct tw_spu_span {
 
 typedef struct tw_spu_kernel {
     int32_t address;
-    int32_t bounds;  /**< What it computes... */
-    int32_t outside; /**< ...outside the stage's interior in dimension d if bit d is set, or else within it. */
+    int32_t bounds; /**< What it computes... */
+    int32_t
+        outside; /**< ...outside the stage's interior in dimension d if bit d is set, or else within it. */
     int32_t lanes, rows;
     tw_spu_span uses;                   /**< The arrays in its command. */
     int32_t step_cycles, column_cycles; /**< Estimates, for choosing tiles. */
@@ -87,14 +89,14 @@ typedef enum tw_spu_role { TW_SPU_SOURCE = 0, TW_SPU_LOCAL, TW_SPU_HEAD } tw_spu
 typedef struct tw_spu_stage {
     char name[64];
     int32_t role, dimensions;
-    int32_t image;      /**< Its place in a work item, or -1. */
-    int32_t channels;   /**< That are interleaved, or 1. */
-    int32_t granule;    /**< Its buffer starts and ends at multiples of this many columns. */
-    int32_t scans;      /**< Bit d is set if points along dimension d depend on each other. */
-    int32_t segment;    /**< Of the pipe, that computes it. */
-    int32_t readers;    /**< A bit for each segment that reads it. */
-    int32_t copy_of;    /**< The stage that it equals in its interior, and whose buffer it may share; or -1. */
-    int32_t is_far;     /**< Its border reads far away, so bounds are found point by point. */
+    int32_t image;    /**< Its place in a work item, or -1. */
+    int32_t channels; /**< That are interleaved, or 1. */
+    int32_t granule;  /**< Its buffer starts and ends at multiples of this many columns. */
+    int32_t scans;    /**< Bit d is set if points along dimension d depend on each other. */
+    int32_t segment;  /**< Of the pipe, that computes it. */
+    int32_t readers;  /**< A bit for each segment that reads it. */
+    int32_t copy_of;  /**< The stage that it equals in its interior, and whose buffer it may share; or -1. */
+    int32_t is_far;   /**< Its border reads far away, so bounds are found point by point. */
     int32_t interior[2][2]; /**< The slots of the first and last column, and row. */
     int32_t stored;         /**< The bounds of all that it writes. */
     tw_spu_span arrays, steps, needs, kernels;
@@ -115,7 +117,8 @@ typedef struct tw_spu_plan {
     int32_t margin;  /**< How many bytes a kernel may reach to either side of a row's ends. */
     int32_t overrun; /**< How many rows it may reach below the last. */
 
-    int32_t teams; /**< Copies of the whole pipe. 0: as many as there are SPEs for. */
+    int32_t most_columns, most_rows; /**< In a tile. */
+    int32_t teams;                   /**< Copies of the whole pipe. 0: as many as there are SPEs for. */
     int32_t segments;
     int32_t workers[TW_MAX_SPES]; /**< For each segment, in a team. */
 } tw_spu_plan;

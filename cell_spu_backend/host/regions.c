@@ -99,7 +99,8 @@ static int differ_only_in_rows(const tw_spu_box *a, const tw_spu_box *b) {
 }
 
 static int slides(const region *now, const region *before) {
-    return differ_only_in_rows(&now->needed, &before->needed) && differ_only_in_rows(&now->window, &before->window) &&
+    return differ_only_in_rows(&now->needed, &before->needed) &&
+           differ_only_in_rows(&now->window, &before->window) &&
            now->window.min[1] >= before->window.min[1] && now->needed.min[1] >= before->needed.min[1] &&
            now->needed.min[1] <= before->needed.max[1] && now->needed.max[1] >= before->needed.max[1];
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Kernels take up to this many rows in a step. */
-enum { ROW_UNIT = 8, MOST_ROWS = 2048, PROBE_TILES = 3 };
+enum { ROW_UNIT = 8, PROBE_TILES = 3 };
 static const double memory_bytes_per_cycle = 8;
 
 static const tw_spu_stage *last_head(const tiler *t) {
@@ -29,7 +29,8 @@ static int64_t strip_origin(const tiler *t) {
 /* The last point of the piece that starts at `first`. A border that reads far away has pieces of its own. */
 static int64_t piece_end(const tiler *t, int d, int64_t first, int64_t size) {
     const int64_t origin = d == 0 ? strip_origin(t) : t->area.min[d];
-    int64_t end = may_split(t, d) ? least(origin + round_up(first - origin + 1, size) - 1, t->area.max[d]) : t->area.max[d];
+    int64_t end = may_split(t, d) ? least(origin + round_up(first - origin + 1, size) - 1, t->area.max[d])
+                                  : t->area.max[d];
     for (int side = 0; side < 2 && d < 2 && last_head(t)->is_far; ++side) {
         const int64_t edge = tw_spu_interior(t, last_head(t), d, side) - 1 + side;
         end = edge >= first ? least(end, edge) : end;
@@ -67,11 +68,12 @@ static int64_t lead_rows(tiler *t) {
     return round_down(lead, ROW_UNIT);
 }
 
-static void slide_down(tiler *t, const tw_spu_box *strip, int64_t rows, int64_t first_rows, int64_t most_tiles,
-                       int team, int64_t *turns) {
+static void slide_down(tiler *t, const tw_spu_box *strip, int64_t rows, int64_t first_rows,
+                       int64_t most_tiles, int team, int64_t *turns) {
     tw_spu_box tile = *strip;
     for (int64_t i = 0; i < most_tiles && tile.min[1] <= strip->max[1] && !t->is_too_large; ++i) {
-        tile.max[1] = may_split(t, 1) ? least(tile.min[1] + (i == 0 ? first_rows : rows) - 1, strip->max[1]) : strip->max[1];
+        tile.max[1] = may_split(t, 1) ? least(tile.min[1] + (i == 0 ? first_rows : rows) - 1, strip->max[1])
+                                      : strip->max[1];
         visit(t, &tile, i > 0, team, turns);
         tile.min[1] = tile.max[1] + 1;
     }
@@ -127,7 +129,8 @@ void tw_spu_walk(tiler *t, const int64_t *size, int only_probes) {
     for (int team = 0; team < teams; ++team) {
         for (int segment = 0; segment < t->plan->segments; ++segment) {
             for (int worker = 0; worker < t->plan->workers[segment]; ++worker) {
-                tw_spu_begin_orders(&t->orders[t->spes++], t->plan, segment, t->is_measuring ? 0 : t->order_bytes[segment]);
+                tw_spu_begin_orders(&t->orders[t->spes++], t->plan, segment,
+                                    t->is_measuring ? 0 : t->order_bytes[segment]);
             }
         }
     }
@@ -199,14 +202,16 @@ static int choose(tiler *t, tw_spu_tiling *best, int64_t most_points) {
     const int64_t width = t->area.max[0] - strip_origin(t) + 1;
     double least_cycles = HUGE_VAL;
     tw_spu_tiling tiling = *best;
-    for (int64_t wanted = granule, before = 0; before < width && wanted <= most(most_points, granule);
+    for (int64_t wanted = granule, before = 0;
+         before < width && wanted <= most(least(most_points, t->plan->most_columns), granule);
          wanted += most(round_down(wanted / 3, granule), granule)) {
         tiling.size[0] = round_up(divide_up(width, may_split(t, 0) ? divide_up(width, wanted) : 1), granule);
         if (tiling.size[0] == before) {
             continue;
         }
         before = tiling.size[0];
-        const int64_t rows = tallest(t, tiling, least(least(band_rows(t), MOST_ROWS), most(most_points / before, 1)));
+        const int64_t rows =
+            tallest(t, tiling, least(least(band_rows(t), t->plan->most_rows), most(most_points / before, 1)));
         if (rows == 0) {
             break;
         }
@@ -229,7 +234,8 @@ void tw_spu_search(tiler *t, tw_spu_tiling *tiling) {
     }
     while (t->task->work_list == NULL) {
         /* A tile that no probe has met may need more. */
-        for (int64_t points = TW_SPU_LOCAL_STORE; points >= last_head(t)->granule && choose(t, tiling, points);) {
+        for (int64_t points = TW_SPU_LOCAL_STORE;
+             points >= last_head(t)->granule && choose(t, tiling, points);) {
             if (fits(t, tiling, 0)) {
                 return;
             }

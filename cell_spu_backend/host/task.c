@@ -14,14 +14,16 @@ static tw_spu_result form_teams(tiler *t, int spes) {
     }
     const int needed = (int)most(plan->teams, 1) * t->team_size;
     if (spes < 0 || spes > TW_MAX_SPES) {
-        (void)snprintf(t->task->error, sizeof t->task->error, "there may be 1 to %d SPEs, not %d", TW_MAX_SPES, spes);
+        (void)snprintf(t->task->error, sizeof t->task->error, "there may be 1 to %d SPEs, not %d",
+                       TW_MAX_SPES, spes);
         return TW_SPU_BAD_JOB;
     }
     spes = spes != 0 ? spes : (int)most(DEFAULT_SPES, needed);
     if (needed > spes) {
-        (void)snprintf(t->task->error, sizeof t->task->error,
-                       "the skeleton needs %d SPEs, but the call has %d; give it more, or shorten its pipes and farms",
-                       needed, spes);
+        (void)snprintf(
+            t->task->error, sizeof t->task->error,
+            "the skeleton needs %d SPEs, but the call has %d; give it more, or shorten its pipes and farms",
+            needed, spes);
         return TW_SPU_BAD_JOB;
     }
     t->teams = plan->teams != 0 ? plan->teams : spes / t->team_size;
@@ -30,11 +32,13 @@ static tw_spu_result form_teams(tiler *t, int spes) {
 
 static tw_spu_result open_tiler(tiler *t, tw_spu_task *task, int spes) {
     const tw_spu_plan *plan = task->plan;
-    *t = (tiler){.task = task, .plan = plan, .stage_count = plan->stages.count, .array_count = plan->arrays.count};
+    *t = (tiler){
+        .task = task, .plan = plan, .stage_count = plan->stages.count, .array_count = plan->arrays.count};
     task->error[0] = '\0';
     t->stages = TABLE(t, tw_spu_stage, stages);
     t->values = TABLE(t, tw_spu_values, arrays);
-    t->numbers = calloc((size_t)plan->numbers + (2 * TW_SPU_DIMENSIONS) + (size_t)plan->steps.count, sizeof(double));
+    t->numbers =
+        calloc((size_t)plan->numbers + (2 * TW_SPU_DIMENSIONS) + (size_t)plan->steps.count, sizeof(double));
     t->home = calloc((size_t)t->stage_count, sizeof(int));
     t->now = calloc((size_t)t->stage_count, sizeof(region));
     t->before = calloc((size_t)t->stage_count, sizeof(region));
@@ -77,15 +81,20 @@ static tw_spu_result find_tiling(tiler *t, tw_spu_tiling *tiling) {
     if (tiling->bytes <= TW_SPU_LOCAL_STORE) {
         return TW_SPU_DONE;
     }
+    t->task->does_not_fit = 1;
     const array_state *largest = t->arrays;
     for (const array_state *state = t->arrays; state < t->arrays + t->array_count; ++state) {
-        largest = state->row_bytes * (double)state->rows > largest->row_bytes * (double)largest->rows ? state : largest;
+        largest = state->row_bytes * (double)state->rows > largest->row_bytes * (double)largest->rows
+                      ? state
+                      : largest;
     }
     const tw_spu_stage *stage = &t->stages[t->values[largest - t->arrays].stage];
-    const char *remedy = stage->role == TW_SPU_LOCAL ? "place that stage `whole` in a schedule, or use a smaller kernel"
-                                                     : "use a smaller kernel or image, or the target cpu";
+    const char *remedy = stage->role == TW_SPU_LOCAL
+                             ? "place that stage `whole` in a schedule, or use a smaller kernel"
+                             : "use a smaller kernel or image, or the target cpu";
     (void)snprintf(t->task->error, sizeof t->task->error,
-                   "a tile of %" PRId64 "x%" PRId64 " needs %" PRId64 " bytes of local store, most of all for %s, and an "
+                   "a tile of %" PRId64 "x%" PRId64 " needs %" PRId64
+                   " bytes of local store, most of all for %s, and an "
                    "SPE has %d; %s",
                    tiling->size[0], tiling->size[1], tiling->bytes, stage->name, TW_SPU_LOCAL_STORE,
                    t->task->work_list != NULL ? "use a smaller window" : remedy);
@@ -96,7 +105,8 @@ static tw_spu_result find_tiling(tiler *t, tw_spu_tiling *tiling) {
 static int select_launch(tiler *t, const tw_spu_box *whole, int64_t number) {
     const int64_t first = number * MOST_IN_A_LAUNCH;
     if (t->task->work_list != NULL) {
-        t->items = (tw_spu_span){(int32_t)first, (int32_t)least(t->task->work_list->count - first, MOST_IN_A_LAUNCH)};
+        t->items = (tw_spu_span){(int32_t)first,
+                                 (int32_t)least(t->task->work_list->count - first, MOST_IN_A_LAUNCH)};
         return t->items.count > 0;
     }
     if (t->stages[t->stage_count - 1].scans & 2) {

@@ -1,4 +1,5 @@
-/* The host's side of one fused group: it chooses tiles, writes each SPE's commands and launches. C99 and C++. */
+/* The host's side of one fused group: it chooses tiles, writes each SPE's commands and launches. C99 and C++.
+ */
 #ifndef TILEWRIGHT_SPU_TASK_H
 #define TILEWRIGHT_SPU_TASK_H
 
@@ -38,6 +39,7 @@ typedef struct tw_spu_task {
     const tw_spu_array *arrays;
     const tw_spu_work_list *work_list; /**< Null: all of the heads. */
     char error[256];
+    int does_not_fit; /**< Set with the error, if it is that no tile fits. */
 } tw_spu_task;
 
 typedef struct tw_spu_tiling {

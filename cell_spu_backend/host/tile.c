@@ -1,5 +1,6 @@
 /* The commands of one tile. While an SPE computes a tile, the next one arrives and the one before leaves.
- * Between the segments of a pipe, a reader signals that a slot is free, and the writer that it has filled it. */
+ * Between the segments of a pipe, a reader signals that a slot is free, and the writer that it has filled it.
+ */
 #include "cell_spu_backend/host/tiler.h"
 
 enum { CYCLES_PER_COMMAND = 100 };
@@ -16,7 +17,8 @@ static int reads(const tw_spu_stage *stage, int segment) {
 static int feeds(const tiler *t, int writer, int reader) {
     int found = 0;
     for (int s = 0; s < t->stage_count && writer != reader; ++s) {
-        found |= t->stages[s].role == TW_SPU_LOCAL && t->stages[s].segment == writer && reads(&t->stages[s], reader);
+        found |= t->stages[s].role == TW_SPU_LOCAL && t->stages[s].segment == writer &&
+                 reads(&t->stages[s], reader);
     }
     return found;
 }
@@ -60,7 +62,8 @@ static void keep_rows(tiler *t, orders *o, int array) {
     tw_spu_box at = now->needed;
     at.min[0] = to.box.min[0];
     do {
-        tw_spu_move(o, (int64_t)address_of(&from, at.min), (int64_t)address_of(&to, at.min), kept * to.stride[1]);
+        tw_spu_move(o, (int64_t)address_of(&from, at.min), (int64_t)address_of(&to, at.min),
+                    kept * to.stride[1]);
         t->cycles[o->segment] += CYCLES_PER_COMMAND + ((double)(kept * to.stride[1]) / 4);
     } while (advance(at.min, &now->needed, 2));
 }
@@ -132,7 +135,8 @@ static void pass_on(tiler *t, const crew *c, orders *o, int reader) {
     for (int array = 0; array < t->array_count; ++array) {
         const tw_spu_stage *stage = &t->stages[t->values[array].stage];
         const tw_spu_box *fresh = &t->now[t->values[array].stage].fresh;
-        if (stage->role != TW_SPU_LOCAL || stage->segment != o->segment || !reads(stage, reader) || is_empty(fresh)) {
+        if (stage->role != TW_SPU_LOCAL || stage->segment != o->segment || !reads(stage, reader) ||
+            is_empty(fresh)) {
             continue;
         }
         const tw_spu_array from = tw_spu_in_store(t, array, t->now, o->segment, o->turn);
@@ -140,8 +144,8 @@ static void pass_on(tiler *t, const crew *c, orders *o, int reader) {
         tw_spu_box at = *fresh;
         at.min[0] = from.box.min[0];
         do {
-            tw_spu_send(o, (int64_t)address_of(&from, at.min), extent(fresh, 1) * from.stride[1], c->spe[reader],
-                        (int64_t)address_of(&to, at.min), tag);
+            tw_spu_send(o, (int64_t)address_of(&from, at.min), extent(fresh, 1) * from.stride[1],
+                        c->spe[reader], (int64_t)address_of(&to, at.min), tag);
         } while (advance(at.min, fresh, 2));
     }
     tw_spu_signal(o, c->spe[reader], FROM_SIGNAL_FILLED, signal_bit(c->spe[o->segment], other), tag, 1);

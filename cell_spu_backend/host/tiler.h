@@ -22,11 +22,11 @@ typedef struct buffer {
 
 typedef struct array_state {
     tw_spu_array memory;
-    void *copy;              /**< That `memory` lies in, if it is not the caller's. */
-    int is_direct;           /**< In this tile, DMA needs no realigning. */
-    int64_t rows;            /**< The most of any window. */
-    double row_bytes;        /**< The same, over all planes. */
-    buffer in[TW_MAX_SPES];  /**< For each segment. */
+    void *copy;             /**< That `memory` lies in, if it is not the caller's. */
+    int is_direct;          /**< In this tile, DMA needs no realigning. */
+    int64_t rows;           /**< The most of any window. */
+    double row_bytes;       /**< The same, over all planes. */
+    buffer in[TW_MAX_SPES]; /**< For each segment. */
 } array_state;
 
 typedef struct tiler {
@@ -43,8 +43,8 @@ typedef struct tiler {
     tw_spu_box *boxes; /**< The plan's bounds, in this tile. */
     array_state *arrays;
 
-    tw_spu_box area;    /**< Of the heads, in this launch. */
-    tw_spu_span items;  /**< Of the work list, in this launch. */
+    tw_spu_box area;     /**< Of the heads, in this launch. */
+    tw_spu_span items;   /**< Of the work list, in this launch. */
     const int32_t *item; /**< In this tile, or null. */
 
     int is_measuring, is_too_large, is_out_of_memory;

@@ -31,6 +31,11 @@ static int64_t local_row(const rows *r) {
     return (int64_t)address_of(&r->local, r->at.min);
 }
 
+/* Part of a line takes as long as all of it. */
+static void count_lines(tiler *t, uint64_t address, int64_t bytes) {
+    t->dma_bytes += (double)round_up((int64_t)(address % DMA_LINE) + bytes, DMA_LINE);
+}
+
 /* Starts a list where the one before does not lead. */
 static void aim(dma_list *list, int64_t local) {
     if (list->local != local) {
@@ -53,7 +58,7 @@ void tw_spu_fetch(tiler *t, orders *o, int array) {
         const int64_t before = (int64_t)(address % QUAD);
         const uint64_t start = address - (uint64_t)before;
         const int64_t span = round_up(before + r.bytes, QUAD);
-        t->dma_bytes += (double)span;
+        count_lines(t, start, span);
         if (t->arrays[array].is_direct) {
             const int64_t row = local_row(&r) - ((r.box.min[0] - r.local.box.min[0]) * r.local.stride[0]);
             aim(&list, row);
@@ -98,6 +103,7 @@ static void over_pieces(tiler *t, orders *o, rows r, dma_list *list) {
             size = piece_at(address, r.bytes - done);
             if (list != NULL) {
                 tw_spu_list(o, list, address, size);
+                count_lines(t, address, size);
             } else {
                 move(t, o, local_row(&r) + done - (int64_t)(address % QUAD), r.slot, size);
                 r.slot += round_up(size, QUAD);
@@ -112,12 +118,11 @@ void tw_spu_deliver(tiler *t, orders *o, int array) {
     if (!t->arrays[array].is_direct) {
         over_pieces(t, o, r, NULL);
         over_pieces(t, o, r, &list);
+        return;
     }
     do {
-        t->dma_bytes += (double)r.bytes;
-        if (t->arrays[array].is_direct) {
-            aim(&list, local_row(&r));
-            tw_spu_list(o, &list, address_of(&r.memory, r.at.min), r.bytes);
-        }
+        aim(&list, local_row(&r));
+        tw_spu_list(o, &list, address_of(&r.memory, r.at.min), r.bytes);
+        count_lines(t, address_of(&r.memory, r.at.min), r.bytes);
     } while (next_row(&r));
 }

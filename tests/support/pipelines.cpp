@@ -19,6 +19,7 @@ std::vector<Pixels> run_all(const Executable &executable, const std::vector<Pixe
     }
     tw_context context{};
     context.threads = how.threads;
+    context.stream = how.machine;
     executable.run(views, scalars, context);
 
     std::vector<Pixels> results;

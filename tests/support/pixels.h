@@ -1,6 +1,7 @@
 // Reference images in tests, and what to expect of them. Nothing here needs the compiler.
 #pragma once
 
+#include "cell_spu_backend/host/machine.h"
 #include "generators/error.h"
 #include "reference/operators.h"
 #include "runtime/names.h"
@@ -20,6 +21,13 @@ namespace tilewright::test {
 
 using Pixels = reference::Image;
 
+/// The simulator is several times slower then, so the tests of SPEs draw fewer cases.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 /// The instruction sets that this processor has.
 std::vector<tw_target> instruction_sets();
 
@@ -35,7 +43,8 @@ struct How {
     bool open_channels = false;
     std::map<std::string, std::string> settings;
     std::vector<std::pair<std::string, Pixels>> further_inputs;
-    Random *arrange = nullptr; ///< Draws the layout of each view, if given.
+    Random *arrange = nullptr;         ///< Draws the layout of each view, if given.
+    tw_spu_machine *machine = nullptr; ///< For SPEs.
 
     [[nodiscard]] Arrangement arrangement() const {
         return arrange != nullptr ? Arrangement::any(*arrange) : Arrangement{};

@@ -29,7 +29,7 @@ struct Compiled {
 
 std::vector<tw_target> targets_of_route() {
     std::vector<tw_target> targets = instruction_sets();
-    targets.push_back(TW_CUDA);
+    targets.insert(targets.end(), {TW_CUDA, TW_SPU});
     return targets;
 }
 
@@ -43,6 +43,8 @@ tw_view shape_by_route(const AnyOperator &op, const tw_view &input, tw_target ta
 void run_by_route(const AnyOperator &op, const tw_view &input, const tw_view &output, tw_context context) {
     Compiled call(op, input);
     call.views.push_back(output);
+    tw_spu_machine machine{.spes = context.threads};
+    context.stream = context.target == TW_SPU ? &machine : context.stream;
     call.pipeline->executable(call.ports, context.target).run(call.views, call.scalars, context);
 }
 

@@ -43,4 +43,26 @@ inline Schedule random_gpu_schedule(Random &random, const Algorithm &algorithm) 
     return schedule;
 }
 
+/// The same for SPEs, with a pipe of farms that takes up to `spes`.
+inline Schedule random_spu_schedule(Random &random, const Algorithm &algorithm, int spes) {
+    Schedule schedule{.placements = random_schedule(random, algorithm).placements};
+    const Graph graph = read_graph(algorithm);
+    const double share = 3. / static_cast<double>(graph.stages.size());
+    const int widest = random.pick({1, 1, 2});
+    spu::Skeleton pipe{.kind = spu::Skeleton::Kind::pipe};
+
+    for (const Stage &stage : graph.stages) {
+        schedule.spu.stages[stage.name] = {.rows = random.pick({1, 2, 4})};
+        schedule.spu.groups[stage.name] = {.columns = random.pick({16, 64, 4096}),
+                                           .rows = random.pick({3, 8, 32, 2048})};
+        if (stage.kind == Stage::Kind::computed && spes > widest && random.chance(share)) {
+            pipe.parts.push_back(spu::farm(random.between(1, widest), spu::seq(stage.name)));
+            spes -= widest;
+        }
+    }
+    pipe.parts.push_back(spu::seq());
+    schedule.spu.skeleton = spu::farm(pipe);
+    return schedule;
+}
+
 } // namespace tilewright::test

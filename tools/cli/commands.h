@@ -18,6 +18,8 @@ struct RunOptions {
     tw_target target = TW_CPU;
     int threads = 0;
     int device = 0;
+    int spes = 0;
+    std::filesystem::path schedule, stats, trace;
 };
 
 /// For commands that see the formats of images and no pixels.
@@ -25,6 +27,7 @@ struct PortOptions {
     std::string pipeline;
     Format format;
     std::vector<std::string> further_inputs, further_outputs;
+    std::filesystem::path schedule;
 };
 
 struct CompileOptions : PortOptions {
@@ -36,6 +39,7 @@ struct CompileOptions : PortOptions {
 struct ExplainOptions : PortOptions {
     tw_target target = TW_CPU;
     std::pair<int, int> size{1920, 1080};
+    int spes = 0;
 };
 
 struct PeakOptions {

@@ -46,15 +46,18 @@ Ports ports_of(const PortOptions &options) {
 } // namespace
 
 int compile(const CompileOptions &options) {
-    Pipeline(text::Source::from_argument(options.pipeline))
+    Pipeline(text::Source::from_argument(options.pipeline), options.schedule)
         .write_library(ports_of(options), options.name, options.folder, targets_of(options.targets));
     return 0;
 }
 
 int explain(const ExplainOptions &options) {
-    const Pipeline pipeline(text::Source::from_argument(options.pipeline));
-    fmt::print("{}",
-               pipeline.explain(ports_of(options), options.target, options.size.first, options.size.second));
+    if (options.spes != 0 && options.target != TW_SPU) {
+        throw UsageError("--spes is for SPEs; add --target spu");
+    }
+    const Pipeline pipeline(text::Source::from_argument(options.pipeline), options.schedule);
+    fmt::print("{}", pipeline.explain(ports_of(options), options.target, options.size.first,
+                                      options.size.second, options.spes));
     return 0;
 }
 

@@ -1,3 +1,4 @@
+#include "cell_spu_backend/launch/launch.h"
 #include "runtime/cpu.h"
 #include "runtime/names.h"
 #include "runtime/program.h"
@@ -29,6 +30,16 @@ void add_repeated(CLI::App &command, const std::string &flag, std::vector<std::s
     command.add_option(flag, words, help)->type_name(form)->allow_extra_args(false);
 }
 
+void add_schedule(CLI::App &command, std::filesystem::path &file) {
+    command.add_option("--schedule", file, "A schedule file, in place of the compiler's own choices")
+        ->type_name("FILE");
+}
+
+void add_spes(CLI::App &command, int &spes) {
+    command.add_option("--spes", spes, "With --target spu, the number of SPEs (default: 8)")
+        ->check(CLI::Range(1, int{TW_MAX_SPES}));
+}
+
 CLI::Option *add_port_options(CLI::App &command, PortOptions &options, const std::string &channels_default) {
     command.add_option("PIPELINE", options.pipeline, pipeline_help)->required();
     command
@@ -39,6 +50,7 @@ CLI::Option *add_port_options(CLI::App &command, PortOptions &options, const std
                  "A further input: like the first, or as in mask=u8x1, or like a picture file");
     add_repeated(command, "--out", options.further_outputs, "NAME",
                  "A named value to give as a further output");
+    add_schedule(command, options.schedule);
     return add_choice(command, "--type", options.format.type, type_names, TW_U8, "The input's sample type");
 }
 
@@ -81,6 +93,12 @@ int dispatch(int argc, char **argv) {
         ->check(CLI::Range(0, runtime::max_threads));
     command->add_option("--device", running.device, "With --target cuda, the GPU's number (default: 0)")
         ->check(CLI::NonNegativeNumber.description(""));
+    add_schedule(*command, running.schedule);
+    add_spes(*command, running.spes);
+    command->add_option("--stats", running.stats, "With --target spu, write simulated cycles and DMA as JSON")
+        ->type_name("FILE");
+    command->add_option("--trace", running.trace, "With --target spu, write a simulated trace for Perfetto")
+        ->type_name("FILE");
     command->callback([&] { status = run(running); });
 
     CompileOptions compiling;
@@ -104,6 +122,7 @@ int dispatch(int argc, char **argv) {
         ->delimiter('x')
         ->type_name("WxH")
         ->check(CLI::Range(1, runtime::max_extent).description(""));
+    add_spes(*command, explaining.spes);
     command->callback([&] { status = explain(explaining); });
 
     app.add_subcommand("ops", "List the operators")->callback([&] { status = list_operators(); });

@@ -3,6 +3,7 @@
 #include "generators/error.h"
 #include "pictures/picture.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/spu_report.h"
 
 #include <algorithm>
 #include <boost/timer/progress_display.hpp>
@@ -17,8 +18,9 @@ namespace fs = std::filesystem;
 
 class Runner {
 public:
-    explicit Runner(const RunOptions &options)
-        : options_(options), pipeline_(text::Source::from_argument(options.pipeline)),
+    Runner(const RunOptions &options, tw_spu_machine *machine)
+        : options_(options), machine_(machine),
+          pipeline_(text::Source::from_argument(options.pipeline), options.schedule),
           destinations_{options.output},
           batch_(options.inputs.size() > 1 || fs::is_directory(options.output) ||
                  !options.output.has_filename()) {
@@ -62,6 +64,7 @@ public:
         tw_context context{};
         context.threads = options_.threads;
         context.device = options_.device;
+        context.stream = machine_;
         executable.run(views, scalars, context);
         for (const auto &[picture, path, file] : results) {
             write_picture(picture.view, path, file);
@@ -89,6 +92,18 @@ private:
                        (fs::exists(destination) || is_picture_name(destination))) {
                 throw UsageError(
                     fmt::format("there are several inputs, so {} must be a folder", destination.string()));
+            }
+        }
+        for (const fs::path &report : {options_.stats, options_.trace}) {
+            const auto is_it = [&](const fs::path &other) {
+                return !other.empty() && fs::weakly_canonical(fs::absolute(other)) ==
+                                             fs::weakly_canonical(fs::absolute(report));
+            };
+            if (!report.empty() &&
+                (!distinct.insert(fs::weakly_canonical(fs::absolute(report) / "")).second ||
+                 std::ranges::any_of(options_.inputs, is_it) || is_it(options_.schedule))) {
+                throw UsageError(fmt::format(
+                    "{} is an input or another output; give each report a file of its own", report.string()));
             }
         }
         if (!options_.suffix.empty()) {
@@ -126,6 +141,7 @@ private:
     }
 
     const RunOptions &options_;
+    tw_spu_machine *machine_;
     Pipeline pipeline_;
     std::vector<fs::path> destinations_; ///< Of the result, then of each named output.
     bool batch_;
@@ -139,9 +155,11 @@ private:
 } // namespace
 
 int run(const RunOptions &options) {
-    Runner runner(options);
+    SpuReport report(options);
+    Runner runner(options, report.machine());
     if (options.inputs.size() == 1) {
         runner.process(options.inputs[0]);
+        report.write();
         return 0;
     }
     // One bad file does not stop a batch. Its error waits until the bar is complete.
@@ -166,6 +184,7 @@ int run(const RunOptions &options) {
         }
         ++progress;
     }
+    report.write();
     if (!failures.empty()) {
         throw Error(fmt::format("{} of {} inputs failed\n  {}", failures.size(), options.inputs.size(),
                                 fmt::join(failures, "\n  ")));

@@ -1,29 +1,61 @@
 // The program that tilewright_add_pipeline links with a user's generator, and runs to write its library.
+#include "cell_spu_backend/work_list.h"
 #include "compiler/formats.h"
 #include "compiler/generator.h"
 #include "compiler/library.h"
+#include "compiler/schedule_file.h"
 #include "generators/error.h"
 #include "tools/report_errors.h"
 
+#include <charconv>
 #include <fmt/format.h>
 
+namespace tilewright {
+namespace {
+
+using Halide::Internal::split_string;
+
+std::vector<int> sides_of(const std::string &window) {
+    std::vector<int> sides;
+    for (const std::string &word : split_string(window, "x")) {
+        const char *end = word.data() + word.size();
+        if (std::from_chars(word.data(), end, sides.emplace_back()).ptr != end) {
+            throw UsageError(
+                fmt::format("the window of a work list is `{}`; write it as in 8x8 or 4x4x4", window));
+        }
+    }
+    return sides;
+}
+
+int generate(const std::vector<std::string> &words) {
+    if (words.size() < 4) {
+        throw UsageError("give GENERATOR NAME FOLDER TARGET[,TARGET...] [--schedule=FILE] "
+                         "[--work-list=WxH[xD]] [PARAM=VALUE...]");
+    }
+    const auto generator = Halide::Internal::GeneratorRegistry::create(
+        words[0], Halide::GeneratorContext(Halide::get_host_target()));
+    Program program{.name = words[1], .targets = targets_of(split_string(words[3], ","))};
+    std::vector<int> window;
+    for (const std::string &setting : std::span(words).subspan(4)) {
+        const std::string key = setting.substr(0, setting.find('='));
+        const std::string value = setting.substr(setting.find('=') + 1);
+        if (key == "--schedule") {
+            program.schedule = read_schedule(value).for_pipeline(words[0]);
+        } else if (key == "--work-list") {
+            window = sides_of(value);
+        } else {
+            generator->set_generatorparam_value(key, value);
+        }
+    }
+    const Algorithm algorithm = algorithm_of(*generator);
+    program.variants = {window.empty() ? algorithm : spu::over_work_list(algorithm, window)};
+    write_library(program, fmt::format("The Halide generator {}.", words[0]), words[2]);
+    return 0;
+}
+
+} // namespace
+} // namespace tilewright
+
 int main(int argc, char **argv) {
-    return tilewright::report_errors([&] {
-        const std::vector<std::string> words(argv + 1, argv + argc);
-        if (words.size() < 4) {
-            throw tilewright::UsageError("give GENERATOR NAME FOLDER TARGET[,TARGET...] [PARAM=VALUE...]");
-        }
-        const auto generator = Halide::Internal::GeneratorRegistry::create(
-            words[0], Halide::GeneratorContext(Halide::get_host_target()));
-        for (const std::string &setting : std::span(words).subspan(4)) {
-            const std::size_t equals = setting.find('=');
-            generator->set_generatorparam_value(setting.substr(0, equals), setting.substr(equals + 1));
-        }
-        tilewright::write_library(
-            {.name = words[1],
-             .variants = {tilewright::algorithm_of(*generator)},
-             .targets = tilewright::targets_of(Halide::Internal::split_string(words[3], ","))},
-            fmt::format("The Halide generator {}.", words[0]), words[2]);
-        return 0;
-    });
+    return tilewright::report_errors([&] { return tilewright::generate({argv + 1, argv + argc}); });
 }
