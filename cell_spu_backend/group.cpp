@@ -116,6 +116,12 @@ private:
         return span;
     }
 
+    /// The list itself is an input, and has no origin.
+    [[nodiscard]] int place_in_item(const Stage &stage) const {
+        return stage.kind == Stage::Kind::output && !graph_.work_window.empty() ? stage.image - 1
+                                                                                : stage.image;
+    }
+
     void declare(const Stage &stage, tw_spu_role role) {
         if (stage.dimensions > TW_SPU_DIMENSIONS) {
             throw UsageError(
@@ -125,7 +131,7 @@ private:
         numbers_of_stages_[stage.name] = count(stages_);
         tw_spu_stage own{.role = role,
                          .dimensions = stage.dimensions,
-                         .image = stage.image,
+                         .image = place_in_item(stage),
                          .channels = interleaved_channels(stage),
                          .granule = quad_bytes / std::ranges::min(stage.types, {}, &Type::bytes).bytes(),
                          .segment = role == TW_SPU_SOURCE ? 0 : result_.staffing.segments.at(stage.name),

@@ -5,6 +5,7 @@
 #include "cell_spu_backend/host/plan.h"
 #include "cell_spu_backend/isa/program.h"
 #include "cell_spu_backend/planning.h"
+#include "cell_spu_backend/staffing.h"
 
 namespace tilewright::spu {
 

@@ -1,10 +1,12 @@
 #include "cell_spu_backend/planning.h"
 
 #include "cell_spu_backend/emit/legalise.h"
+#include "cell_spu_backend/staffing.h"
 #include "generators/error.h"
 #include "runtime/program.h"
 #include "schedules/affine.h"
 #include "schedules/inline.h"
+#include "schedules/patterns.h"
 
 #include <fmt/format.h>
 
@@ -99,7 +101,9 @@ std::optional<std::string> stage_to_cut(const Plan &plan, const Group &group, co
     Boxes needs;
     for (const std::string &head : group.heads) {
         Bounds &box = needs[head] = estimates(whole.at(head).stored);
-        for (const auto &[d, size] : {std::pair{0, small_tile_columns}, {1, small_tile_rows}}) {
+        const Stage &stage = plan.graph[head];
+        const int pixels = packs_bits(stage) ? stage.types[0].bits() : 1;
+        for (const auto &[d, size] : {std::pair{0, small_tile_columns / pixels}, {1, small_tile_rows}}) {
             const Expr middle = (box[d].min + box[d].max) / 2;
             box[d] = Interval(middle, min(middle + size - 1, box[d].max));
         }
@@ -111,14 +115,16 @@ std::optional<std::string> stage_to_cut(const Plan &plan, const Group &group, co
     const std::vector<const Stage *> stages = plan.stages_of(group);
     const Regions tile = estimates.regions(plan.graph, stages, needs);
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
-        const double own = estimates.points(tile.at((*stage)->name).stored) * (*stage)->point_bytes();
+        const std::string &name = (*stage)->name;
+        const double own = estimates.points(tile.at(name).stored) * (*stage)->point_bytes();
         bytes += own;
         std::ranges::for_each((*stage)->definitions,
                               [&](const Definition &definition) { work += work_of(definition); });
-        if (!group.is_head((*stage)->name) && !pinned.contains((*stage)->name) &&
-            (own > largest || work > most_group_work)) {
+        // What a schedule has placed gives way only if it could never fit.
+        const bool may_go = !group.is_head(name) && (!pinned.contains(name) || own > local_store_bytes);
+        if (may_go && (own > largest || work > most_group_work)) {
             largest = own;
-            choice = (*stage)->name;
+            choice = name;
         }
         if (choice && (bytes > most_small_tile_bytes || work > most_group_work)) {
             return choice;
@@ -131,13 +137,13 @@ std::optional<std::string> stage_to_cut(const Plan &plan, const Group &group, co
 bool cut_groups(const Plan &plan, Placements &placements) {
     const Estimates estimates(plan.graph);
     const Regions whole = estimates.regions_of_call(plan.graph);
-    const std::size_t before = placements.size();
+    const Placements before = placements;
     for (const Group &group : plan.groups) {
         if (const auto stage = stage_to_cut(plan, group, estimates, whole, placements)) {
             placements[*stage] = Placement::whole;
         }
     }
-    return placements.size() > before;
+    return placements != before;
 }
 
 /// A far border is a group of its own, which is tiled in the pieces that each read one place.
@@ -198,30 +204,6 @@ Plan plan_images(const Graph &graph, Placements placements) {
     return plan;
 }
 
-/// What a skeleton names must be a stage of its own, unless it only goes to an output from the last seq.
-void keep_named_stages(const Graph &graph, const Skeleton &skeleton, Placements &placements) {
-    const Teams teams = flatten(skeleton);
-    for (const Teams::Segment &segment : teams.segments) {
-        for (const Stage &stage : graph.stages) {
-            if (std::ranges::count(segment.stages, stage.name) == 0) {
-                continue;
-            }
-            if (stage.is_given() || stage.kind == Stage::Kind::irregular) {
-                throw UsageError(
-                    fmt::format("the skeleton has {}, which no SPE computes; leave it out", stage.name));
-            }
-            const bool ends =
-                &segment == &teams.segments.back() &&
-                std::ranges::all_of(graph.stages, [&](const Stage &reader) {
-                    return reader.kind == Stage::Kind::output || !reader.read_stages().contains(stage.name);
-                });
-            if (!ends) {
-                placements[stage.name] = std::max(placements[stage.name], Placement::fused);
-            }
-        }
-    }
-}
-
 } // namespace
 
 bool reads_far(const Graph &graph, const Stage &stage) {
@@ -263,48 +245,6 @@ Plan make_plan(const Algorithm &algorithm, Placements placements, const Knobs &k
     // An open count of channels is planes here.
     std::ranges::for_each(plan.graph.stages, [](Stage &stage) { stage.shared_channels = Expr(); });
     return plan;
-}
-
-Staffing staff(const Plan &plan, const Group &group, const Skeleton &skeleton) {
-    const Teams teams = flatten(skeleton);
-    Staffing staffing{.teams = teams.count};
-    for (const auto &[stages, workers] : teams.segments) {
-        const std::size_t before = staffing.segments.size();
-        for (const std::string &stage : stages) {
-            if (std::ranges::count(group.stages, stage) != 0) {
-                staffing.segments[stage] = static_cast<int>(staffing.workers.size());
-            }
-        }
-        const auto is_inlined = [&](const std::string &stage) {
-            return std::ranges::count(plan.inlined, stage) != 0;
-        };
-        const bool has_output =
-            plan.graph[group.heads[0]].kind == Stage::Kind::output && std::ranges::any_of(stages, is_inlined);
-        if (staffing.segments.size() > before || has_output ||
-            (stages.empty() && (before > 0 || teams.segments.size() == 1))) {
-            staffing.workers.push_back(workers);
-        }
-    }
-    if (staffing.workers.empty()) {
-        staffing = {.teams = 0, .workers = {1}};
-    }
-    // A stage with no seq goes with the earliest of its consumers.
-    std::map<std::string, std::pair<int, std::string>> earliest;
-    for (auto name = group.stages.rbegin(); name != group.stages.rend(); ++name) {
-        const auto [latest, consumer] =
-            earliest.try_emplace(*name, static_cast<int>(staffing.workers.size()) - 1, *name).first->second;
-        const auto [entry, is_unnamed] = staffing.segments.try_emplace(*name, latest);
-        if (entry->second > latest) {
-            throw UsageError(fmt::format("the skeleton has {0} before {1}, which it needs; put {1} first",
-                                         consumer, *name));
-        }
-        const std::pair own{entry->second, is_unnamed ? consumer : *name};
-        for (const std::string &source : plan.graph[*name].read_stages()) {
-            auto &first = earliest.try_emplace(source, own).first->second;
-            first = std::min(first, own);
-        }
-    }
-    return staffing;
 }
 
 } // namespace tilewright::spu

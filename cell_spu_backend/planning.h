@@ -12,13 +12,4 @@ Plan make_plan(const Algorithm &algorithm, Placements placements, const Knobs &k
 /// Whether the stage has a border that may read the other side of the image, as `wrap` does.
 bool reads_far(const Graph &graph, const Stage &stage);
 
-/// The skeleton as it applies to one group.
-struct Staffing {
-    int teams = 0;            ///< 0: as many as the call has SPEs for.
-    std::vector<int> workers; ///< For each segment of the pipe.
-    std::map<std::string, int> segments;
-};
-
-Staffing staff(const Plan &plan, const Group &group, const Skeleton &skeleton);
-
 } // namespace tilewright::spu

@@ -29,11 +29,16 @@ Plan plan_for(const Algorithm &algorithm, tw_target back_end, const Schedule &sc
                                : make_plan(read_graph(algorithm), placements);
 }
 
+/// A back end names the stages that it splits off as in `canny_planes:bytes`.
+std::string whole_stage(const std::string &name) {
+    return name.substr(0, name.find(':'));
+}
+
 /// Those that the schedule names for a back end.
 std::set<std::string> named_stages(const Schedule &schedule, tw_target back_end) {
     std::set<std::string> names;
     const auto add = [&](const auto &...maps) {
-        (std::ranges::copy(std::views::keys(maps), std::inserter(names, names.end())), ...);
+        (std::ranges::transform(std::views::keys(maps), std::inserter(names, names.end()), whole_stage), ...);
     };
     add(schedule.placements);
     if (back_end == TW_CPU) {

@@ -1,6 +1,7 @@
 // The way from a library's public function to its kernel. Every check comes before the first write.
 #include "runtime/arguments.h"
 #include "runtime/call.h"
+#include "runtime/cpu.h"
 #include "runtime/layout.h"
 
 #include <algorithm>
@@ -167,11 +168,14 @@ private:
                 }
             }
         }
+        const tw_target target = call_.target;
+        // The host's own stages take the instruction set from the call.
+        call_.target = target == TW_SPU ? best_instruction_set() : target;
         for (int n = 0; n < batch_; ++n) {
             for (int i = 0; i < program_.images(); ++i) {
                 used[i].describe(buffers_[i], n);
             }
-            TW_TRY(call_routine(call_.target));
+            TW_TRY(call_routine(target));
         }
         for (int i = program_.inputs; i < program_.images(); ++i) {
             if (used[i].data != given_[i].data) {

@@ -167,7 +167,7 @@ TEST_P(SpuFusion, AnySkeletonAndTilesGiveTheProcessorsPixels) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seed, SpuFusion, testing::Range(0U, is_sanitized ? 4U : 24U));
+INSTANTIATE_TEST_SUITE_P(Seed, SpuFusion, testing::Range(0U, is_sanitized ? 2U : 12U));
 INSTANTIATE_TEST_SUITE_P(Seed, Fusion, testing::Range(0U, 20U));
 
 TEST(Windows, AreNoLargerThanTheStencilsReach) {

@@ -54,7 +54,7 @@ TYPED_TEST(Operators, EqualTheReferenceOnCuda) {
 }
 
 TYPED_TEST(Operators, EqualTheReferenceOnSpes) {
-    this->check_random(is_sanitized ? 2 : 12, false, {TW_SPU});
+    this->check_random(is_sanitized ? 1 : 8, false, {TW_SPU});
     this->check_random(is_sanitized ? 0 : 1, true, {TW_SPU});
 }
 

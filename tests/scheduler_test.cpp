@@ -128,8 +128,11 @@ protected:
 
     void check(const Schedule &schedule, tw_target target) {
         const Executable executable(compile_executable({algorithm_}, target, schedule), target);
-        for (const auto &[width, height] :
-             {std::pair{1, 1}, {2, 9}, {random_.side(90), random_.side(90)}, {263, 131}}) {
+        // Scans and transposes need a whole plane in the local store of an SPE.
+        for (const auto &[width, height] : {std::pair{1, 1},
+                                            {2, 9},
+                                            {random_.side(90), random_.side(90)},
+                                            target != TW_SPU ? std::pair{263, 131} : std::pair{83, 61}}) {
             const Pixels input = random_.image(TW_U8, width, height, 3);
             const How how{.threads = random_.between(1, 4), .arrange = &random_};
             ASSERT_TRUE(same(run_all(executable, {input}, 1, {}, how)[0], by_halide(input)));

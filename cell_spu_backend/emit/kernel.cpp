@@ -1,13 +1,11 @@
 #include "cell_spu_backend/emit/kernel.h"
 
 #include "cell_spu_backend/emit/carry.h"
+#include "cell_spu_backend/emit/prepare.h"
 #include "cell_spu_backend/host/plan.h"
-#include "schedules/affine.h"
-#include "schedules/interior.h"
 #include "schedules/patterns.h"
 
 #include <bit>
-#include <fmt/format.h>
 #include <list>
 
 namespace tilewright::spu {
@@ -15,7 +13,6 @@ namespace {
 
 using namespace ir;
 
-constexpr std::string_view uniform_prefix = "spu.uniform.";
 constexpr const char *vector_variable = "spu.vector";
 
 /// A step takes more rows until it is about this many instructions, which hides its start and its end.
@@ -25,64 +22,8 @@ constexpr int most_running_registers = 40;
 /// For estimates.
 constexpr int reduction_guess = 8;
 
-/// A definition as the selector takes it.
-struct Update {
-    Definition definition;
-    Exprs packed; ///< If it packs bits, the condition of each value.
-    bool is_gated = false;
-};
-
 using Variables = std::map<std::string, Vector>;
 using Values = std::vector<Vector>;
-
-class Preparation {
-public:
-    Preparation(const KernelRequest &request, Workshop &workshop)
-        : stage_(request.stage), workshop_(workshop) {
-        for (int channel = 0; channel < interleaved_channels(stage_); ++channel) {
-            channels.emplace_back();
-            for (const Definition &definition : request.definitions) {
-                channels.back().push_back(prepare(definition, channel));
-            }
-        }
-    }
-
-    std::vector<std::vector<Update>> channels;
-    Knowledge knowledge;
-
-private:
-    Expr prepare(const Expr &e, int channel) {
-        const bool is_fixed = interleaved_channels(stage_) > 1;
-        const Expr plain = resolve_hints(is_fixed ? replace(e, {{axis_name(2), channel}}) : e);
-        return replace(share(fold_coordinates(plain)), [&](const Expr &node) {
-            if (is_const(node) || !workshop_.uniforms.includes(node)) {
-                return Expr();
-            }
-            const std::string name = fmt::format("{}{}", uniform_prefix, workshop_.uniforms.number_of(node));
-            knowledge.ranges.set(name, node);
-            return Variable::make(node.type(), name);
-        });
-    }
-
-    Update prepare(const Definition &definition, int channel) {
-        Update update{.definition = definition.with_body(prepare(definition.body(), channel)),
-                      .is_gated = is_gated(stage_, definition)};
-        for (ReductionVariable &variable : update.definition.reduction) {
-            variable.min = prepare(variable.min, channel);
-            variable.extent = prepare(simplify(max(variable.extent, 0)), channel);
-        }
-        if (stage_.is_pure() && packs_bits(stage_, definition)) {
-            for (int value = 0; value < std::ssize(stage_.types); ++value) {
-                update.packed.push_back(packed_condition(stage_, definition, value));
-            }
-            update.packed = unbundle(prepare(bundle(update.packed), channel));
-        }
-        return update;
-    }
-
-    const Stage &stage_;
-    Workshop &workshop_;
-};
 
 /// As many as a register holds of the narrowest samples.
 int lanes_for(const KernelRequest &request) {
@@ -372,7 +313,7 @@ int rows_for(const KernelRequest &request, const Graph &graph, Preparation &prep
 } // namespace
 
 Kernel build_kernel(const KernelRequest &request, Workshop &workshop) {
-    Preparation prepared(request, workshop);
+    Preparation prepared = prepare(request.stage, request.definitions, workshop.uniforms);
     const int lanes = lanes_for(request);
     const int rows = rows_for(request, workshop.graph, prepared, lanes);
     Builder builder(request, workshop.graph, prepared, lanes, rows);

@@ -190,7 +190,7 @@ Expr legalise_comparison(const Expr &e) {
         return !GT::make(node->a, node->b);
     }
     if (const auto *node = e.as<EQ>(); node != nullptr && node->a.type().is_bool()) {
-        return !(node->a ^ node->b);
+        return select(node->a, node->b, !node->b);
     }
     if (const auto *node = e.as<EQ>(); node != nullptr && node->a.type().bits() == 64) {
         return high_word(node->a) == high_word(node->b) && low_word(node->a) == low_word(node->b);

@@ -4,6 +4,8 @@
 #include "tests/support/draws.h"
 #include "tests/support/typed.h"
 
+#include <numeric>
+
 namespace tilewright::test {
 namespace {
 
@@ -96,8 +98,7 @@ protected:
                           double relative = 0) {
         const Algorithm algorithm = algorithm_of(GetParam(), formulas);
         const auto count = static_cast<int>(formulas.size());
-        const auto expected =
-            run_all(Executable(compile_executable({algorithm}, TW_BASELINE, {})), inputs, count);
+        const auto expected = run_all(Executable(compile_executable({algorithm}, TW_CPU, {})), inputs, count);
         auto actual = run_all(for_spes({algorithm}), inputs, count);
         for (int i = 0; i < count; ++i) {
             std::ranges::transform(actual[i].samples, expected[i].samples, actual[i].samples.begin(),
@@ -158,7 +159,7 @@ TEST_P(SpuIntegers, EqualThoseOfX86) {
                       FORMULA(a >> below_width(b)),
                       FORMULA(wrapping(a) << below_width(b)),
                       FORMULA(select((a <= b) != (a == 3), ~a, a & b)),
-                      FORMULA(abs(a)),
+                      FORMULA(abs(cast(Int(a.type().bits()), a))),
                       FORMULA(absd(a, b)),
                       FORMULA(saturating_add(a, b)),
                       FORMULA(saturating_sub(a, b)),
@@ -223,29 +224,31 @@ TEST_P(SpuFloats, EqualThoseOfX86) {
 INSTANTIATE_TEST_SUITE_P(Of, SpuFloats, testing::Values(TW_F32, TW_F64),
                          [](const auto &test) { return type_name(test.param); });
 
+/// The products are made in one order and used in the other, so all are live at once.
+template <typename T>
+T there_and_back(const T &a, const T &b) {
+    std::vector<T> products{a};
+    for (int i = 1; i < 150; ++i) {
+        products.push_back((products.back() * b) ^ (i * 9973));
+    }
+    return std::accumulate(products.rbegin(), products.rend(), b,
+                           [](const T &total, const T &product) { return (total >> 1) + product; });
+}
+
 TEST(SpuEmitter, SpillsWhatTheRegistersCannotHold) {
-    // Every product is needed for the first sum, and again after it.
-    const Formula wide = [](const Expr &a, const Expr &b) {
-        std::vector<Expr> products{a};
-        while (products.size() < 200) {
-            products.push_back((products.back() * b) ^
-                               cast<std::uint32_t>(static_cast<int>(products.size()) * 9973));
-        }
-        Expr total = products.back();
-        for (auto product = products.rbegin(); product != products.rend(); ++product) {
-            total = (total >> 1) + *product;
-        }
-        return total;
-    };
-    const Algorithm algorithm = algorithm_of(TW_U32, {wide});
+    const Algorithm algorithm = algorithm_of(TW_U32, {there_and_back<Expr>});
     EXPECT_TRUE(
         std::ranges::any_of(kernel_of(programs_of({algorithm})[0]), [](const spu::Instruction &instruction) {
             return instruction.op == spu::Op::stqd && instruction.ra == spu::stack_register;
         }));
     Random random(4);
-    const std::vector inputs{random.image(TW_U32, 21, 9, 1), random.image(TW_U32, 21, 9, 1)};
-    EXPECT_TRUE(same(run_all(for_spes({algorithm}), inputs, 1)[0],
-                     run_all(Executable(compile_executable({algorithm}, TW_BASELINE, {})), inputs, 1)[0]));
+    const auto noise = [&] {
+        return drawn(TW_U32, 21, 9, [&](int, int) { return random.between(0, INT32_MAX); });
+    };
+    const std::vector inputs{noise(), noise()};
+    EXPECT_TRUE(same(run_all(for_spes({algorithm}), inputs, 1)[0], drawn(TW_U32, 21, 9, [&](int i, int j) {
+                         return there_and_back<std::uint32_t>(inputs[0](i, j), inputs[1](i, j));
+                     })));
 }
 
 TEST(SpuEmitter, RefusesWhatAnSpuCannotCall) {

@@ -43,7 +43,7 @@ TEST(ScheduleFiles, OfTheFirstFormatKeepTheirMeaning) {
                 HasSubstr("up to 256 columns of output, 4 rows a step"));
     EXPECT_THAT(pipeline.explain(ports_for(input), TW_CUDA, 640, 480), HasSubstr("64x8 points of output"));
     EXPECT_THAT(pipeline.explain(ports_for(input), TW_SPU, 640, 480),
-                HasSubstr("of seq 1, register tile 16x2"));
+                HasSubstr("erode (u8): local store of seq 1, register tile 16x2"));
 }
 
 TEST(ScheduleFiles, HoldEachSchedulersOwnChoices) {

@@ -80,7 +80,7 @@ TEST(SpuTiles, SplitManyChannels) {
 
 TEST(SpuTiles, ThatCannotFitAreAnErrorWithTheBytes) {
     const auto names_the_bytes = testing::ThrowsMessage<Error>(testing::ContainsRegex(
-        "needs [0-9]{6,} bytes of local store, most of all for .*, and an SPE has 262144; use a smaller"));
+        "needs [0-9]{6,} bytes of local store, most of all for .*, and an SPE has 262144; .*smaller"));
     EXPECT_THAT([] { for_spes(variants_of("gaussian(size=4001)", {TW_F32, 1})); }, names_the_bytes);
     EXPECT_THAT(
         [] {
