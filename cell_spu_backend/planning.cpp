@@ -104,8 +104,9 @@ std::optional<std::string> stage_to_cut(const Plan &plan, const Group &group, co
         const Stage &stage = plan.graph[head];
         const int pixels = packs_bits(stage) ? stage.types[0].bits() : 1;
         for (const auto &[d, size] : {std::pair{0, small_tile_columns / pixels}, {1, small_tile_rows}}) {
-            const Expr middle = (box[d].min + box[d].max) / 2;
-            box[d] = Interval(middle, min(middle + size - 1, box[d].max));
+            // Off the centre and the diagonal, where a flip or a transpose would seem to read nearby.
+            const Expr first = box[d].min + ((box[d].max - box[d].min) / (3 + d));
+            box[d] = Interval(first, min(first + size - 1, box[d].max));
         }
     }
     double bytes = 0;
@@ -120,8 +121,9 @@ std::optional<std::string> stage_to_cut(const Plan &plan, const Group &group, co
         bytes += own;
         std::ranges::for_each((*stage)->definitions,
                               [&](const Definition &definition) { work += work_of(definition); });
-        // What a schedule has placed gives way only if it could never fit.
-        const bool may_go = !group.is_head(name) && (!pinned.contains(name) || own > local_store_bytes);
+        // What a schedule has placed gives way only if it is unlikely to fit.
+        const bool is_hopeless = bytes > 2 * most_small_tile_bytes;
+        const bool may_go = !group.is_head(name) && (!pinned.contains(name) || is_hopeless);
         if (may_go && (own > largest || work > most_group_work)) {
             largest = own;
             choice = name;

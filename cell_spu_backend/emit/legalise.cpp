@@ -81,23 +81,7 @@ Expr rounded_through_double(const Expr &e) {
 } // namespace
 
 ConstantInterval Ranges::operator()(const Expr &e) {
-    if (const auto found = known_.find(e); found != known_.end()) {
-        return found->second;
-    }
-    if (!e.type().is_int_or_uint() && !e.type().is_bool()) {
-        return known_[e] = ConstantInterval::everything();
-    }
-    if (as_read(e) == nullptr) {
-        for_each_operand(e, std::ref(*this));
-    }
-    const ConstantInterval range = constant_integer_bounds(e, scope_, &known_);
-    // Halide takes wide signed integers never to wrap. Here they do, so what may reach an end may be
-    // anything.
-    const ConstantInterval whole = ConstantInterval::bounds_of_type(e.type());
-    const bool reaches_an_end = !range.is_bounded() || range.min == whole.min || range.max == whole.max;
-    const bool wraps = e.type().is_int() && reaches_an_end && !is_const(e) && e.as<Min>() == nullptr &&
-                       e.as<Max>() == nullptr;
-    return known_[e] = wraps ? whole : range;
+    return e.type().is_float() ? ConstantInterval::everything() : constant_integer_bounds(e, scope_, &known_);
 }
 
 Expr instruction(Type type, Op op, const Exprs &operands) {

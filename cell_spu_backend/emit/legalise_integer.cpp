@@ -109,7 +109,7 @@ Expr divide(const Expr &a, const Expr &b, Ranges &ranges) {
                     (u32(a) * make_const(UInt(32), ((std::int64_t{1} << shift) / divisor.min) + 1)) >> shift);
     }
     const auto sign = [&](const Expr &e) {
-        return ranges(e) >= 0 ? make_zero(type) : select(e < 0, make_const(type, -1), 0);
+        return ranges(e) >= 0 ? make_zero(type) : select(e < 0, make_const(type, -1), make_zero(type));
     };
     const Expr dividend = as_unsigned(a ^ sign(a));
     const Expr divisor = as_unsigned(b ^ sign(b)) - as_unsigned(sign(b));

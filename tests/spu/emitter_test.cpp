@@ -183,7 +183,9 @@ TEST_P(SpuIntegers, EqualThoseOfX86) {
              FORMULA(folded(cast<std::int64_t>(joined(a, b)) >> cast<std::uint64_t>(b & 63))),
              FORMULA(folded(min(cast<std::int64_t>(joined(a, b)), cast<std::int64_t>(joined(a, a))))),
              FORMULA(cast<double>(cast<std::int64_t>(joined(a, b)))),
-             FORMULA(folded(cast<std::int64_t>(cast<double>(a) * b / 3)))},
+             FORMULA(cast<double>(cast<std::int64_t>(cast<double>(a) * b / 3))),
+             FORMULA(cast<std::uint8_t>(cast<std::int64_t>(a) == cast<std::int64_t>(joined(b, a)))),
+             FORMULA(folded(abs(cast<std::int64_t>(b) * 3)))},
             inputs);
     }
 }
