@@ -9,7 +9,6 @@ namespace {
 
 using namespace ir;
 
-constexpr std::string_view end_prefix = "axis.end.";
 constexpr int first_result = 2 * TW_SPU_DIMENSIONS;
 
 template <typename Node>
@@ -68,7 +67,7 @@ Expr reduced(const Expr &e) {
 
 Bounds Formula::argument(int dimensions) {
     Bounds box;
-    const auto end = [](int slot) { return int_variable(fmt::format("{}{}", end_prefix, slot)); };
+    const auto end = [](int slot) { return int_variable(fmt::format("{}{}", box_end_prefix, slot)); };
     for (int d = 0; d < dimensions; ++d) {
         box.push_back({end(2 * d), end((2 * d) + 1)});
     }
@@ -114,8 +113,8 @@ int Formula::compile(const Expr &e) {
             return step(operation, operands);
         }
     }
-    if (const auto *node = e.as<Variable>(); node != nullptr && node->name.starts_with(end_prefix)) {
-        return std::stoi(node->name.substr(end_prefix.size()));
+    if (const auto *node = e.as<Variable>(); node != nullptr && node->name.starts_with(box_end_prefix)) {
+        return std::stoi(node->name.substr(box_end_prefix.size()));
     }
     if (const auto *node = e.as<Select>()) {
         return step(TW_SPU_SELECT, {node->condition, node->true_value, node->false_value});

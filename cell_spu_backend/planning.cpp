@@ -24,6 +24,7 @@ constexpr double most_carried_bytes = 48;
 /// A group is cut until a tile of this size takes no more than this much, which leaves room for code and
 /// orders.
 constexpr int small_tile_columns = 64;
+constexpr int small_tile_words = 2; ///< Where a point is a word of bits.
 constexpr int small_tile_rows = 16;
 constexpr double most_small_tile_bytes = 96 * 1024;
 constexpr double most_group_work = 12000;
@@ -95,44 +96,60 @@ bool inlines(const Graph &graph, const Stage &stage, const Uses &uses, const Est
            body <= most_body_work;
 }
 
-/// The stage that should leave the group, if the group is too large for a local store.
-std::optional<std::string> stage_to_cut(const Plan &plan, const Group &group, const Estimates &estimates,
-                                        const Regions &whole, const Placements &pinned) {
+/// The bytes of each stage that a small tile of the group computes or fetches.
+std::map<std::string, double> small_tile_bytes(const Plan &plan, const Group &group,
+                                               const Estimates &estimates, const Regions &whole) {
     Boxes needs;
     for (const std::string &head : group.heads) {
         Bounds &box = needs[head] = estimates(whole.at(head).stored);
-        const Stage &stage = plan.graph[head];
-        const int pixels = packs_bits(stage) ? stage.types[0].bits() : 1;
-        for (const auto &[d, size] : {std::pair{0, small_tile_columns / pixels}, {1, small_tile_rows}}) {
+        const int columns = packs_bits(plan.graph[head]) ? small_tile_words : small_tile_columns;
+        for (const auto &[d, size] : {std::pair{0, columns}, {1, small_tile_rows}}) {
             // Off the centre and the diagonal, where a flip or a transpose would seem to read nearby.
             const Expr first = box[d].min + ((box[d].max - box[d].min) / (3 + d));
             box[d] = Interval(first, min(first + size - 1, box[d].max));
         }
     }
-    double bytes = 0;
-    double work = 0;
-    double largest = 0;
-    std::optional<std::string> choice;
     const std::vector<const Stage *> stages = plan.stages_of(group);
-    const Regions tile = estimates.regions(plan.graph, stages, needs);
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
-        const std::string &name = (*stage)->name;
-        const double own = estimates.points(tile.at(name).stored) * (*stage)->point_bytes();
-        bytes += own;
-        std::ranges::for_each((*stage)->definitions,
+        const Region region = region_of(plan.graph, **stage, estimates(needs[(*stage)->name]));
+        needs[(*stage)->name] = region.stored;
+        add_needs(plan.graph, **stage, region, needs);
+    }
+    std::map<std::string, double> bytes;
+    for (const auto &[name, box] : needs) {
+        bytes[name] = estimates.points(box) * plan.graph[name].point_bytes();
+    }
+    return bytes;
+}
+
+/// The stage that should leave the group, if the group is too large for a local store.
+std::optional<std::string> stage_to_cut(const Plan &plan, const Group &group,
+                                        const std::map<std::string, double> &bytes,
+                                        const Placements &pinned) {
+    double total = 0;
+    for (const auto &[name, own] : bytes) {
+        // What is fetched has two slots.
+        total += std::ranges::count(group.stages, name) != 0 ? own : 2 * own;
+    }
+    // What a schedule has placed gives way only if it is unlikely to fit.
+    const bool is_hopeless = total > 1.5 * most_small_tile_bytes;
+
+    double so_far = 0;
+    double work = 0;
+    std::optional<std::string> choice;
+    for (auto name = group.stages.rbegin(); name != group.stages.rend(); ++name) {
+        so_far += bytes.at(*name);
+        std::ranges::for_each(plan.graph[*name].definitions,
                               [&](const Definition &definition) { work += work_of(definition); });
-        // What a schedule has placed gives way only if it is unlikely to fit.
-        const bool is_hopeless = bytes > 2 * most_small_tile_bytes;
-        const bool may_go = !group.is_head(name) && (!pinned.contains(name) || is_hopeless);
-        if (may_go && (own > largest || work > most_group_work)) {
-            largest = own;
-            choice = name;
+        const bool may_go = !group.is_head(*name) && (!pinned.contains(*name) || is_hopeless);
+        if (may_go && (!choice || bytes.at(*name) > bytes.at(*choice) || work > most_group_work)) {
+            choice = *name;
         }
-        if (choice && (bytes > most_small_tile_bytes || work > most_group_work)) {
+        if (choice && (so_far > most_small_tile_bytes || work > most_group_work)) {
             return choice;
         }
     }
-    return std::nullopt;
+    return total > most_small_tile_bytes ? choice : std::nullopt;
 }
 
 /// Adds to `placements` what must be stored whole, and tells whether there was any.
@@ -141,7 +158,8 @@ bool cut_groups(const Plan &plan, Placements &placements) {
     const Regions whole = estimates.regions_of_call(plan.graph);
     const Placements before = placements;
     for (const Group &group : plan.groups) {
-        if (const auto stage = stage_to_cut(plan, group, estimates, whole, placements)) {
+        if (const auto stage =
+                stage_to_cut(plan, group, small_tile_bytes(plan, group, estimates, whole), placements)) {
             placements[*stage] = Placement::whole;
         }
     }

@@ -33,7 +33,7 @@ Expr shift_64(const Expr &value, const Expr &count, bool left) {
         return instruction(UInt(32), Op::shl, {word, by});
     };
     const auto down = [](const Expr &word, const Expr &by) {
-        return instruction(UInt(32), Op::rotm, {word, simplify(-by)});
+        return instruction(UInt(32), Op::rotm, {word, -by});
     };
     const Expr high = high_word(value);
     const Expr low = low_word(value);

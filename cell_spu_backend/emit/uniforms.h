@@ -5,6 +5,9 @@
 
 namespace tilewright::spu {
 
+/// With a slot's number, the variable for an end of the box that a formula takes.
+inline constexpr std::string_view box_end_prefix = "spu.end.";
+
 /// A list of such values, each once.
 class Uniforms {
 public:
@@ -21,12 +24,18 @@ public:
     }
 
 private:
+    static bool is_numbered(const std::string &name, std::string_view prefix) {
+        return name.starts_with(prefix) &&
+               name.find_first_not_of("0123456789", prefix.size()) == std::string::npos;
+    }
+
     static bool varies_itself(const Halide::Expr &node) {
         const auto *variable = node.as<ir::Variable>();
         const auto *call = node.as<ir::Call>();
         return (call != nullptr && (!call->is_pure() || call->is_intrinsic(ir::Call::bundle))) ||
                (variable != nullptr &&
-                (variable->name.starts_with("axis.") || variable->name.starts_with("r.")));
+                (is_numbered(variable->name, "axis.") || is_numbered(variable->name, "r.") ||
+                 is_numbered(variable->name, box_end_prefix)));
     }
 
     ir::Contains varies_{varies_itself};
