@@ -45,7 +45,7 @@ std::string draw_timeline(const tw_spu_trace &trace, int spes, const std::string
                             top + (pitch * event.spe) + style.offset + (style.height / 2), length);
         }
     }
-    for (int i = 0; i < static_cast<int>(styles.size()); ++i) {
+    for (int i = 0; i < std::ssize(styles); ++i) {
         const int key = left + (140 * i);
         svg += fmt::format("<path stroke=\"{}\" stroke-width=\"{}\" d=\"M{} 33h14{}\"/>\n", styles[i].colour,
                            styles[i].height, key, paths[i]);

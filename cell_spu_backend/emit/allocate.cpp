@@ -8,6 +8,7 @@
 #include <deque>
 #include <fmt/format.h>
 #include <span>
+#include <utility>
 
 namespace tilewright::spu {
 namespace {

@@ -124,8 +124,9 @@ void add_await(Code &code, tw_spu_routine routine) {
     code.with_label(br, 0, dispatch_label);
 }
 
-/// Copies quadwords upwards from any address, eight at a time and then singly.
-Blocks move_routine(ConstantPool &pool) {
+/// Copies quadwords upwards from any address, eight at a time and then singly; or else just one for each
+/// entry.
+Blocks move_routine(bool picks, ConstantPool &pool) {
     constexpr int batch_bits = 3;
     Flow flow;
     Vectors vectors(flow);
@@ -138,21 +139,29 @@ Blocks move_routine(ConstantPool &pool) {
     Value from = word(entry, 0);
     Value to = word(entry, 1);
     const Value control = vectors.shifting_control(from);
-    for (const int batch : {1 << batch_bits, 1}) {
-        flow.begin(batch > 1 ? flow.with_immediate(rotmi, word(entry, 2), -batch_bits)
-                             : flow.with_immediate(andi, word(entry, 2), (1 << batch_bits) - 1));
-        from = flow.counter(from, flow.word(batch * quad_bytes));
-        to = flow.counter(to, flow.word(batch * quad_bytes));
+    const auto copy = [&](int count) {
         std::vector<Value> quads;
-        for (int i = 0; i <= batch; ++i) {
+        for (int i = 0; i <= count; ++i) {
             quads.push_back(flow.load_changing(from, i * quad_bytes));
         }
-        for (int i = 0; i < batch; ++i) {
+        for (int i = 0; i < count; ++i) {
             flow.store(to, i * quad_bytes, flow.op(shufb, quads[i], quads[i + 1], control));
         }
+    };
+    const auto copy_batches = [&](Value batches, int count) {
+        flow.begin(batches);
+        from = flow.counter(from, flow.word(count * quad_bytes));
+        to = flow.counter(to, flow.word(count * quad_bytes));
+        copy(count);
         flow.end();
         from = flow.result(from);
         to = flow.result(to);
+    };
+    if (picks) {
+        copy(1);
+    } else {
+        copy_batches(flow.with_immediate(rotmi, word(entry, 2), -batch_bits), 1 << batch_bits);
+        copy_batches(flow.with_immediate(andi, word(entry, 2), (1 << batch_bits) - 1), 1);
     }
     return compile(flow, pool);
 }
@@ -168,8 +177,10 @@ std::vector<Line> dispatcher(int stack_pointer, ConstantPool &pool) {
     code.label(routine_labels[TW_SPU_STOP]);
     code.with_number(stop, 0, 0, exit_signal);
     code.lines.emplace_back(Comment{"Moves rows within the local store."});
-    std::ranges::copy(to_lines(move_routine(pool), routine_labels[TW_SPU_MOVE]),
-                      std::back_inserter(code.lines));
+    for (const tw_spu_routine routine : {TW_SPU_MOVE, TW_SPU_PICK}) {
+        std::ranges::copy(to_lines(move_routine(routine == TW_SPU_PICK, pool), routine_labels[routine]),
+                          std::back_inserter(code.lines));
+    }
     return code.lines;
 }
 

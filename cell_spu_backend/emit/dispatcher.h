@@ -8,7 +8,7 @@ namespace tilewright::spu {
 
 inline constexpr const char *boot_label = "first_commands";
 inline constexpr std::array<const char *, TW_SPU_ROUTINES> routine_labels{
-    "transfer", "wait", "await_filled", "await_free", "move", "finish"};
+    "transfer", "wait", "await_filled", "await_free", "move", "pick", "finish"};
 
 /// The entry, the dispatcher and each tw_spu_routine. The program's argument is the address of its first
 /// commands.

@@ -146,10 +146,9 @@ Vector Selector::logic(Op op, const Expr &a, const Expr &b) {
     Vector left = (*this)(a);
     Vector right = (*this)(b);
     if (a.type().is_bool()) {
-        // A scalar mask changes its size outside the loops.
-        const bool by_lanes = left.lanes() != right.lanes();
+        // The narrower mask wins, but a scalar gives way, since it changes its size outside the loops.
         const int size =
-            (by_lanes ? left.lanes() > right.lanes() : left.size < right.size) ? left.size : right.size;
+            std::min(std::pair{-left.lanes(), left.size}, std::pair{-right.lanes(), right.size}).second;
         left = left.as_mask(size);
         right = right.as_mask(size);
     }

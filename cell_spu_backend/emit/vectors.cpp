@@ -20,6 +20,32 @@ int control_for(int literal) {
     }
 }
 
+/// Sources merge two at a time, as a tree, and each merge puts its bytes where they belong.
+Value merge(Flow &flow, std::vector<Byte> &bytes, std::vector<Value> &sources) {
+    for (std::size_t next = 0;; next += 2) {
+        const bool is_last = next + 2 >= sources.size();
+        const Value first = sources[next];
+        const Value second = sources[std::min(next + 1, sources.size() - 1)];
+        Quad control{};
+        for (int i = 0; i < quad_bytes; ++i) {
+            const auto [from, index] = bytes[i];
+            if (from == first || from == second) {
+                control[i] = index + (from == first ? 0 : quad_bytes);
+            } else {
+                control[i] = control_for(from == no_value ? index : 0);
+            }
+        }
+        const Value merged = flow.op(Op::shufb, first, second, flow.constant(control));
+        if (is_last) {
+            return merged;
+        }
+        for (int i = 0; i < quad_bytes; ++i) {
+            bytes[i] = bytes[i].from == first || bytes[i].from == second ? Byte{merged, i} : bytes[i];
+        }
+        sources.push_back(merged);
+    }
+}
+
 } // namespace
 
 Vector Vector::of(int size, int lanes, const std::function<Byte(int, int)> &byte) {
@@ -82,29 +108,7 @@ Value Vectors::shuffle(std::vector<Byte> bytes) {
         return sources[0];
     }
 
-    // Sources merge two at a time, as a tree, and each merge puts its bytes where they belong.
-    for (std::size_t next = 0;; next += 2) {
-        const bool is_last = next + 2 >= sources.size();
-        const Value first = sources[next];
-        const Value second = sources[std::min(next + 1, sources.size() - 1)];
-        Quad control{};
-        for (int i = 0; i < quad_bytes; ++i) {
-            const auto [from, index] = bytes[i];
-            if (from == first || from == second) {
-                control[i] = index + (from == first ? 0 : quad_bytes);
-            } else {
-                control[i] = control_for(from == no_value ? index : 0);
-            }
-        }
-        const Value merged = flow.op(Op::shufb, first, second, flow.constant(control));
-        if (is_last) {
-            return merged;
-        }
-        for (int i = 0; i < quad_bytes; ++i) {
-            bytes[i] = bytes[i].from == first || bytes[i].from == second ? Byte{merged, i} : bytes[i];
-        }
-        sources.push_back(merged);
-    }
+    return merge(flow, bytes, sources);
 }
 
 Value Vectors::shifting_control(Value address) {

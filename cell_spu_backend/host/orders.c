@@ -192,9 +192,10 @@ void tw_spu_list(orders *o, dma_list *list, uint64_t address, int64_t bytes) {
 }
 
 void tw_spu_move(orders *o, int64_t from, int64_t to, int64_t bytes) {
-    if (o->open == NOTHING || o->open != o->moves) {
-        const int64_t command = tw_spu_command(o, o->plan->routines[TW_SPU_MOVE], 4);
-        o->open = o->moves = command;
+    const int picks = bytes <= QUAD;
+    if (o->open == NOTHING || o->open != o->moves[picks]) {
+        const int64_t command = tw_spu_command(o, o->plan->routines[picks ? TW_SPU_PICK : TW_SPU_MOVE], 4);
+        o->open = o->moves[picks] = command;
         o->open_count = 0;
     }
     const int64_t entry = append(o, QUAD, QUAD);

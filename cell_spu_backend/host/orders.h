@@ -45,7 +45,7 @@ typedef struct orders {
         resume; /**< The link at which the next tile's fetches go in, and where the block went on. */
     int64_t fetch, fetched_by; /**< The commands that fetch the next block, and this one. */
     int64_t open, open_count;  /**< The list or the moves that are being written. */
-    int64_t moves;             /**< The last move command. */
+    int64_t moves[2];          /**< The last commands to move and to pick. */
 } orders;
 
 void tw_spu_begin_orders(orders *o, const tw_spu_plan *plan, int segment, int64_t slot_bytes);

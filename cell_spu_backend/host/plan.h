@@ -16,6 +16,7 @@ typedef enum tw_spu_routine {
     TW_SPU_AWAIT_FILLED, /**< A bit of the first signal register. */
     TW_SPU_AWAIT_FREE,   /**< A bit of the second. */
     TW_SPU_MOVE, /**< A count; then for each a quadword of source, aligned destination and quadwords. */
+    TW_SPU_PICK, /**< The same, for moves of one quadword. */
     TW_SPU_STOP,
     TW_SPU_ROUTINES
 } tw_spu_routine;
@@ -23,17 +24,17 @@ typedef enum tw_spu_routine {
 /** A command is whole quadwords, and these are its words. */
 enum {
     TW_SPU_WORD_ROUTINE = 0,
-    TW_SPU_WORD_NEXT,     /**< The address of the next command. */
-    TW_SPU_WORD_ARGUMENT, /**< The first. */
+    TW_SPU_WORD_NEXT = 1,     /**< The address of the next command. */
+    TW_SPU_WORD_ARGUMENT = 2, /**< The first. */
     /** For a kernel, in each dimension: the first point or vector, the iterations, and the last point. */
     TW_SPU_WORD_BOX = 4,
     TW_SPU_BOX_WORDS = 3,
     /** Then for each array: where point 0 would lie, the ends of its memory, and its steps from y on. */
     TW_SPU_WORD_ARRAYS = 20,
     TW_SPU_ARRAY_BASE = 0,
-    TW_SPU_ARRAY_LOW,
-    TW_SPU_ARRAY_HIGH,
-    TW_SPU_ARRAY_STEPS,
+    TW_SPU_ARRAY_LOW = 1,
+    TW_SPU_ARRAY_HIGH = 2,
+    TW_SPU_ARRAY_STEPS = 3,
     TW_SPU_ARRAY_WORDS = 8
 };
 

@@ -72,7 +72,7 @@ void tw_spu_fetch(tiler *t, orders *o, int array) {
 
 static void move(tiler *t, orders *o, int64_t from, int64_t to, int64_t bytes) {
     tw_spu_move(o, from, to, bytes);
-    t->cycles[o->segment] += 100 + ((double)bytes / 4);
+    t->cycles[o->segment] += bytes <= QUAD ? 40 : 100 + ((double)bytes / 4);
 }
 
 void tw_spu_realign(tiler *t, orders *o, int array) {
@@ -94,8 +94,8 @@ static int64_t piece_at(uint64_t address, int64_t bytes) {
     return size == QUAD ? round_down(bytes, QUAD) : size;
 }
 
-/* Goes through the pieces of every row, and with no list, moves each into the slot. */
-static void over_pieces(tiler *t, orders *o, rows r, dma_list *list) {
+/* Goes through the pieces of every row, and with no list, moves the long or the short ones into the slot. */
+static void over_pieces(tiler *t, orders *o, rows r, dma_list *list, int short_ones) {
     do {
         const uint64_t row = address_of(&r.memory, r.at.min);
         for (int64_t done = 0, size = 0; done < r.bytes; done += size) {
@@ -104,10 +104,10 @@ static void over_pieces(tiler *t, orders *o, rows r, dma_list *list) {
             if (list != NULL) {
                 tw_spu_list(o, list, address, size);
                 count_lines(t, address, size);
-            } else {
+            } else if ((size <= QUAD) == short_ones) {
                 move(t, o, local_row(&r) + done - (int64_t)(address % QUAD), r.slot, size);
-                r.slot += round_up(size, QUAD);
             }
+            r.slot += round_up(size, QUAD);
         }
     } while (next_row(&r));
 }
@@ -116,8 +116,9 @@ void tw_spu_deliver(tiler *t, orders *o, int array) {
     rows r = first_row(t, o, array);
     dma_list list = {.command = MFC_PUT, .tag = TAG_PUT + (int)(o->turn & 1), .local = r.slot, .offset = -1};
     if (!t->arrays[array].is_direct) {
-        over_pieces(t, o, r, NULL);
-        over_pieces(t, o, r, &list);
+        over_pieces(t, o, r, NULL, 0);
+        over_pieces(t, o, r, NULL, 1);
+        over_pieces(t, o, r, &list, 0);
         return;
     }
     do {
