@@ -19,3 +19,6 @@ if(TILEWRIGHT_NPP AND TARGET tilewright_stand_in)
 endif()
 
 add_subdirectory(spu)
+if(TARGET example_generators)
+    add_subdirectory(schedules)
+endif()

@@ -4,7 +4,8 @@
 #
 # Builds a Halide generator with no schedule, or pipeline text, into lib<name>.a and <name>.h, and defines the
 # target <name> to link with. OPTIONS go to `tilewright compile`. Both forms take TARGETS <back end>...,
-# which is x86 by default, and SCHEDULE <file>.
+# which is x86 by default, and SCHEDULE <file>. For a generator, the target <name>_module builds <name>.so,
+# which `tilewright tune` takes.
 function(tilewright_add_pipeline name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "GENERATOR;TEXT;FILE;TYPE;CHANNELS;SCHEDULE;WORK_LIST"
         "SOURCES;PARAMS;LINK_LIBRARIES;OPTIONS;TARGETS")
@@ -25,6 +26,9 @@ function(tilewright_add_pipeline name)
         set(tool ${name}_generator)
         add_executable(${tool} ${arg_SOURCES})
         target_link_libraries(${tool} PRIVATE Tilewright::generator ${arg_LINK_LIBRARIES})
+        add_library(${name}_module MODULE EXCLUDE_FROM_ALL ${arg_SOURCES})
+        set_target_properties(${name}_module PROPERTIES PREFIX "" OUTPUT_NAME ${name})
+        target_link_libraries(${name}_module PRIVATE Tilewright::generator ${arg_LINK_LIBRARIES})
         set(arguments ${arg_GENERATOR} ${name} ${folder} ${targets} ${arg_PARAMS})
     else()
         if(DEFINED arg_TEXT)

@@ -15,20 +15,6 @@
 namespace tilewright {
 namespace {
 
-Plan plan_for(const Algorithm &algorithm, tw_target back_end, const Schedule &schedule) {
-    const bool is_meant = schedule.back_ends.empty() || schedule.back_ends.contains(back_end);
-    const Placements placements = is_meant ? schedule.placements : Placements{};
-    if (back_end == TW_SPU) {
-        return spu::make_plan(algorithm, placements, schedule.spu);
-    }
-    if (!algorithm.work_window.empty()) {
-        throw UsageError(fmt::format("work lists run on SPEs, and not on {}; compile for spu alone",
-                                     back_end_name(back_end)));
-    }
-    return back_end == TW_CUDA ? gpu::make_plan(algorithm, placements)
-                               : make_plan(read_graph(algorithm), placements);
-}
-
 /// A back end names the stages that it splits off as in `canny_planes:bytes`.
 std::string whole_stage(const std::string &name) {
     return name.substr(0, name.find(':'));
@@ -95,8 +81,24 @@ void check_schedule(const Schedule &schedule, const std::vector<Algorithm> &vari
     }
 }
 
+Plan plan_for(const Algorithm &algorithm, tw_target target, const Schedule &schedule) {
+    const tw_target back_end = back_end_of(target);
+    const bool is_meant = schedule.back_ends.empty() || schedule.back_ends.contains(back_end);
+    const Placements placements = is_meant ? schedule.placements : Placements{};
+    if (back_end == TW_SPU) {
+        return spu::make_plan(algorithm, placements, schedule.spu);
+    }
+    if (!algorithm.work_window.empty()) {
+        throw UsageError(fmt::format("work lists run on SPEs, and not on {}; compile for spu alone",
+                                     back_end_name(back_end)));
+    }
+    return back_end == TW_CUDA ? gpu::make_plan(algorithm, placements)
+                               : make_plan(read_graph(algorithm), placements);
+}
+
 std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,
-                                   const std::vector<tw_target> &targets, const Schedule &schedule) {
+                                   const std::vector<tw_target> &targets, const Schedule &schedule,
+                                   const VariantSchedules &own_schedules) {
     // The instruction sets of x86 have one plan.
     std::map<tw_target, std::vector<tw_target>> back_ends;
     for (const tw_target target : targets) {
@@ -104,15 +106,16 @@ std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,
     }
     std::vector<Planned> planned;
     for (const auto &[back_end, own] : back_ends) {
-        for (const Algorithm &variant : variants) {
-            if (back_end != TW_CUDA || variant.is_for_gpu) {
-                planned.push_back({&variant, own, {}});
+        for (std::size_t i = 0; i < variants.size(); ++i) {
+            if (back_end != TW_CUDA || variants[i].is_for_gpu) {
+                planned.push_back(
+                    {&variants[i], own, own_schedules.contains(i) ? &own_schedules.at(i) : &schedule, {}});
             }
         }
     }
     in_parallel(planned.size(), [&](std::size_t i) {
-        auto &[algorithm, own, plan] = planned[i];
-        plan = plan_for(*algorithm, back_end_of(own[0]), schedule);
+        auto &[algorithm, own, chosen, plan] = planned[i];
+        plan = plan_for(*algorithm, own[0], *chosen);
     });
     return planned;
 }

@@ -31,16 +31,23 @@ const char *back_end_name(tw_target target);
 void check_schedule(const Schedule &schedule, const std::vector<Algorithm> &variants,
                     const std::vector<tw_target> &targets);
 
+Plan plan_for(const Algorithm &algorithm, tw_target target, const Schedule &schedule);
+
+/// For some variants, by their places, a schedule of their own.
+using VariantSchedules = std::map<std::size_t, Schedule>;
+
 /// One variant of a pipeline, planned by one back end.
 struct Planned {
     const Algorithm *algorithm;
     std::vector<tw_target> targets; ///< Those of that back end which are wanted.
+    const Schedule *schedule;
     Plan plan;
 };
 
 /// For each back end that one of `targets` needs, its plan of each variant that it has a use for.
 std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,
-                                   const std::vector<tw_target> &targets, const Schedule &schedule);
+                                   const std::vector<tw_target> &targets, const Schedule &schedule,
+                                   const VariantSchedules &own_schedules = {});
 
 /// An empty module for the code that `target` runs on the host.
 Halide::Module host_module(const std::string &name, tw_target target);

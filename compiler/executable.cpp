@@ -8,11 +8,6 @@
 #include <fmt/format.h>
 
 namespace tilewright {
-namespace {
-
-constexpr std::string_view program_name = "pipeline";
-
-} // namespace
 
 tw_target runnable_target(tw_target target) {
     const tw_target best = runtime::best_instruction_set();
@@ -28,7 +23,7 @@ tw_target runnable_target(tw_target target) {
 
 std::string compile_executable(const std::vector<Algorithm> &variants, tw_target target,
                                const Schedule &schedule) {
-    return compile_objects({.name = std::string(program_name),
+    return compile_objects({.name = executable_name,
                             .variants = variants,
                             .targets = {runnable_target(target)},
                             .schedule = schedule})[0];
@@ -36,7 +31,7 @@ std::string compile_executable(const std::vector<Algorithm> &variants, tw_target
 
 Executable::Executable(const std::string &object, tw_target target)
     : object_(object), target_(target), invoke_(reinterpret_cast<decltype(invoke_)>(
-                                            object_.symbol(std::string(program_name) + invoke_suffix))) {}
+                                            object_.symbol(std::string(executable_name) + invoke_suffix))) {}
 
 void Executable::run(std::vector<tw_view> views, const std::vector<double> &scalars,
                      tw_context context) const {
@@ -59,7 +54,7 @@ void Executable::invoke(runtime::Request request, std::vector<tw_view> &views,
     }
     context.target = context.target == TW_CPU ? target_ : context.target;
     const tw_status status = invoke_(&context, request, pointers.data(), scalars.data());
-    const char *message = context.error + program_name.size() + std::strlen(": ");
+    const char *message = context.error + std::strlen(executable_name) + std::strlen(": ");
     if (status == TW_BAD_ARGUMENT) {
         throw UsageError(message);
     }

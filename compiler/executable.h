@@ -11,6 +11,13 @@ namespace tilewright {
 struct Algorithm;
 struct Schedule;
 
+/// What objects export beside the public functions, with this after the name: one function that
+/// takes any program's arguments, as tw_rt1_invoke does.
+inline constexpr const char *invoke_suffix = "__invoke";
+
+/// The name of an Executable's program.
+inline constexpr const char *executable_name = "pipeline";
+
 /// `target`, or for TW_CPU the best instruction set here. Throws Error if this processor cannot run it.
 tw_target runnable_target(tw_target target);
 

@@ -38,7 +38,12 @@ Algorithm::Scalar scalar_of(const Parameter &parameter) {
 
 } // namespace
 
-Algorithm algorithm_of(Internal::AbstractGenerator &generator) {
+Algorithm algorithm_of(const std::string &name, const std::map<std::string, std::string> &parameters) {
+    const auto made = Internal::GeneratorRegistry::create(name, GeneratorContext(get_host_target()));
+    Internal::AbstractGenerator &generator = *made;
+    for (const auto &[key, value] : parameters) {
+        generator.set_generatorparam_value(key, value);
+    }
     const auto arguments = generator.arginfos();
     generator.build_pipeline();
     Algorithm algorithm;

@@ -5,6 +5,7 @@
 
 namespace tilewright {
 
-Algorithm algorithm_of(Halide::Internal::AbstractGenerator &generator);
+/// Of the generator that is registered as `name`, with these GeneratorParams.
+Algorithm algorithm_of(const std::string &name, const std::map<std::string, std::string> &parameters = {});
 
 } // namespace tilewright

@@ -4,32 +4,13 @@
 #include "compiler/explain.h"
 #include "compiler/library.h"
 #include "compiler/schedule_file.h"
+#include "compiler/settings.h"
 #include "compiler/text/variants.h"
 #include "generators/error.h"
 
-#include <charconv>
 #include <fmt/format.h>
 
 namespace tilewright {
-namespace {
-
-double setting_value(const Algorithm::Scalar &scalar, const std::string &setting) {
-    const auto word = std::ranges::find(scalar.choices, text::lower_case(setting));
-    if (word != scalar.choices.end()) {
-        return static_cast<double>(word - scalar.choices.begin());
-    }
-    double value = 0;
-    const char *end = setting.data() + setting.size();
-    const auto [stop, error] = std::from_chars(setting.data(), end, value);
-    if (error != std::errc() || stop != end || scalar.choices.size() > 2) {
-        throw UsageError(fmt::format(
-            "${} cannot be `{}`; it must be {}", scalar.name, setting,
-            scalar.choices.empty() ? "a number" : fmt::format("one of {}", fmt::join(scalar.choices, ", "))));
-    }
-    return value;
-}
-
-} // namespace
 
 Pipeline::Pipeline(text::Source source) : Pipeline(std::move(source), Schedule{}) {}
 

@@ -71,7 +71,7 @@ std::string description(const Program &program, const std::vector<Planned> &vari
                                 .targets = as_bits(program.targets)};
     std::string bytes;
     append_bytes(bytes, head);
-    for (const auto &[variant, targets, plan] : variants) {
+    for (const auto &[variant, targets, schedule, plan] : variants) {
         const Graph &graph = plan.graph;
         const gpu::Sides sides = targets[0] == TW_CUDA ? gpu::sides_of(graph) : gpu::Sides{};
         append_bytes(bytes, runtime::Variant{as_bits(targets)});
@@ -171,12 +171,13 @@ void add_public_functions(Module &module, const Program &program) {
 
 std::vector<std::string> compile_objects(const Program &program, std::vector<spu::Program> *spu_programs) {
     check_schedule(program.schedule, program.variants, program.targets);
-    const std::vector<Planned> variants = plan_variants(program.variants, program.targets, program.schedule);
+    const std::vector<Planned> variants =
+        plan_variants(program.variants, program.targets, program.schedule, program.own_schedules);
     const std::string described = description(program, variants);
     std::vector<std::vector<spu::Program>> embedded(variants.size());
     const auto add_kernel = [&](Module &module, std::size_t variant, tw_target target) {
         add_routine(module, routine_name(program, variant, target), variants[variant].plan, target,
-                    program.schedule, embedded[variant]);
+                    *variants[variant].schedule, embedded[variant]);
     };
 
     const bool alone = program.targets.size() == 1;

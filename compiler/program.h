@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/back_ends.h"
+#include "compiler/executable.h"
 
 namespace tilewright {
 
@@ -12,11 +13,8 @@ struct Program {
     std::vector<Algorithm> variants;
     std::vector<tw_target> targets;
     Schedule schedule;
+    VariantSchedules own_schedules;
 };
-
-/// What the objects export beside the public functions, with this after the name: one function that
-/// takes any program's arguments, as tw_rt1_invoke does.
-inline constexpr const char *invoke_suffix = "__invoke";
 
 /// ELF objects. With one target there is just one. `spu_programs` gets those that they embed.
 std::vector<std::string> compile_objects(const Program &program,

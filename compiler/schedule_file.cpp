@@ -1,6 +1,7 @@
 #include "compiler/schedule_file.h"
 
 #include "compiler/files.h"
+#include "compiler/knob_tables.h"
 #include "compiler/text/source.h"
 #include "generators/error.h"
 
@@ -14,53 +15,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::size_t largest_file = 16 << 20;
 constexpr int deepest_nesting = 64;
-constexpr std::array<const char *, 3> placement_names{"inlined", "fused", "whole"};
-
-template <typename Knobs>
-struct Knob {
-    const char *name;
-    int Knobs::*member;
-    std::span<const int> candidates;
-    bool takes_any = false; ///< Whether every value from 1 to the largest candidate will do.
-};
-
-template <typename Knobs>
-using Table = std::vector<Knob<Knobs>>;
-
-Table<x86::StageKnobs> table(const x86::StageKnobs & /*kind*/) {
-    using K = x86::StageKnobs;
-    return {{"lanes", &K::lanes, K::lane_candidates}, {"rows", &K::rows, K::row_candidates}};
-}
-
-Table<x86::GroupKnobs> table(const x86::GroupKnobs & /*kind*/) {
-    using K = x86::GroupKnobs;
-    return {{"tile_width", &K::tile_width, K::width_candidates},
-            {"step_rows", &K::step_rows, K::step_candidates}};
-}
-
-Table<gpu::StageKnobs> table(const gpu::StageKnobs & /*kind*/) {
-    using K = gpu::StageKnobs;
-    return {{"columns", &K::columns, K::column_candidates, true},
-            {"rows", &K::rows, K::row_candidates, true},
-            {"unroll", &K::unroll, K::unroll_candidates, true}};
-}
-
-Table<gpu::GroupKnobs> table(const gpu::GroupKnobs & /*kind*/) {
-    using K = gpu::GroupKnobs;
-    return {{"columns", &K::columns, K::column_candidates, true},
-            {"rows", &K::rows, K::row_candidates, true},
-            {"threads", &K::threads, K::thread_candidates}};
-}
-
-Table<spu::StageKnobs> table(const spu::StageKnobs & /*kind*/) {
-    return {{"rows", &spu::StageKnobs::rows, spu::StageKnobs::row_candidates}};
-}
-
-Table<spu::GroupKnobs> table(const spu::GroupKnobs & /*kind*/) {
-    using K = spu::GroupKnobs;
-    return {{"columns", &K::columns, K::column_candidates, true},
-            {"rows", &K::rows, K::row_candidates, true}};
-}
 
 /// A value of the file, and the way to it.
 struct Place {
@@ -113,7 +67,7 @@ int read_knob(const Place &place, const Knob<Knobs> &knob) {
 
 template <typename Knobs>
 void read_knobs(const Place &place, std::map<std::string, Knobs> &all) {
-    const Table<Knobs> knobs = table(Knobs{});
+    const KnobTable<Knobs> knobs = knob_table(Knobs{});
     std::vector<std::string> names;
     std::ranges::transform(knobs, std::back_inserter(names), &Knob<Knobs>::name);
     for (const auto &[stage, entry] : place.fields()) {
@@ -131,8 +85,9 @@ void read_knobs(const Place &place, std::map<std::string, Knobs> &all) {
 template <typename Knobs>
 void read_section(const Place &place, Knobs &knobs) {
     constexpr bool has_skeleton = std::is_same_v<Knobs, spu::Knobs>;
-    std::vector<std::string> known{"stages", "groups", "skeleton"};
-    known.resize(has_skeleton ? 3 : 2);
+    constexpr bool has_vectors = std::is_same_v<Knobs, x86::Knobs>;
+    std::vector<std::string> known{"stages", "groups", has_skeleton ? "skeleton" : "vector_bytes"};
+    known.resize(has_skeleton || has_vectors ? 3 : 2);
     for (const auto &[name, field] : place.fields(known)) {
         if (name == "stages") {
             read_knobs(field, knobs.stages);
@@ -141,6 +96,9 @@ void read_section(const Place &place, Knobs &knobs) {
         } else if constexpr (has_skeleton) {
             knobs.skeleton = spu::parse_skeleton(field.text());
             spu::flatten(knobs.skeleton);
+        } else if constexpr (has_vectors) {
+            knobs.vector_bytes =
+                read_knob(field, Knob<Knobs>{"", &Knobs::vector_bytes, Knobs::vector_candidates});
         }
     }
 }
@@ -150,7 +108,7 @@ Json section_of(const Knobs &knobs) {
     Json section = Json::object();
     const auto add = [&](const char *kind, const auto &all) {
         for (const auto &[stage, values] : all) {
-            for (const auto &knob : table(values)) {
+            for (const auto &knob : knob_table(values)) {
                 section[kind][stage][knob.name] = values.*knob.member;
             }
         }
@@ -158,6 +116,11 @@ Json section_of(const Knobs &knobs) {
     if constexpr (std::is_same_v<Knobs, spu::Knobs>) {
         if (const std::string skeleton = to_text(knobs.skeleton); skeleton != to_text(spu::Skeleton{})) {
             section["skeleton"] = skeleton;
+        }
+    }
+    if constexpr (std::is_same_v<Knobs, x86::Knobs>) {
+        if (knobs.vector_bytes != 0) {
+            section["vector_bytes"] = knobs.vector_bytes;
         }
     }
     add("stages", knobs.stages);

@@ -1,1 +1,2 @@
 add_subdirectory(cartoon)
+add_subdirectory(generators)

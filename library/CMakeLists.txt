@@ -1,8 +1,9 @@
 # libtilewright.a: each operator as a pipeline of one stage, through the same compiler as any other.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(GLOB tuned CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schedules/tuned/*.json)
 add_custom_command(OUTPUT ${generated}/libtilewright.a ${generated}/tilewright_operators.h
-    COMMAND tilewright_prebuild ${generated}
-    DEPENDS tilewright_prebuild
+    COMMAND tilewright_prebuild ${generated} ${tuned}
+    DEPENDS tilewright_prebuild ${tuned}
     COMMENT "Compiling the operator library, which takes some minutes"
     VERBATIM USES_TERMINAL)
 add_custom_target(tilewright_library_files ALL DEPENDS ${generated}/libtilewright.a)

@@ -10,13 +10,15 @@ namespace tilewright {
 
 using namespace ir;
 
-Estimates::Estimates(const Graph &graph, int width, int height) {
+Estimates::Estimates(const Graph &graph, int width, int height, std::map<std::string, Expr> known)
+    : values_(std::move(known)) {
     constexpr int open_channels = 3;
     constexpr int open_scalar = 5;
     for (const Parameter &scalar : graph.scalars) {
-        values_[scalar.name()] = scalar.estimate().defined()
-                                     ? cast(scalar.type(), scalar.estimate())
-                                     : make_const(scalar.type(), scalar.type().is_bool() ? 1 : open_scalar);
+        values_.try_emplace(scalar.name(),
+                            scalar.estimate().defined()
+                                ? cast(scalar.type(), scalar.estimate())
+                                : make_const(scalar.type(), scalar.type().is_bool() ? 1 : open_scalar));
     }
     const auto set_size = [&](const Stage &stage) {
         const std::array sides{width, height, stage.channels != 0 ? stage.channels : open_channels};
@@ -27,9 +29,13 @@ Estimates::Estimates(const Graph &graph, int width, int height) {
                 const Expr declared = graph.inputs[stage.image].extent_constraint_estimate(d);
                 side = declared.defined() ? declared : side;
             }
-            values_[fmt::format("{}.min.{}", stage.name, d)] = 0;
-            values_[fmt::format("{}.extent.{}", stage.name, d)] = side;
-            values_[fmt::format("{}.image.{}", stage.name, d)] = side;
+            // An output whose size is the caller's is most likely as large as the first input.
+            if (stage.kind == Stage::Kind::output && !follows && d < 2 && !graph.inputs.empty()) {
+                side = fold(image_field(graph.stages[0], "extent", d));
+            }
+            values_.try_emplace(fmt::format("{}.min.{}", stage.name, d), 0);
+            values_.try_emplace(fmt::format("{}.extent.{}", stage.name, d), side);
+            values_.try_emplace(fmt::format("{}.image.{}", stage.name, d), side);
         }
     };
     for (const Stage &stage : graph.stages) {

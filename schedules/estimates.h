@@ -10,7 +10,9 @@ public:
     static constexpr int default_side = 2048;
 
     /// For inputs of the given size. Halide estimates come first, and a scalar with none is small and odd.
-    explicit Estimates(const Graph &graph, int width = default_side, int height = default_side);
+    /// `known` has values by name that come before all others.
+    explicit Estimates(const Graph &graph, int width = default_side, int height = default_side,
+                       std::map<std::string, Expr> known = {});
 
     /// Infinite if it depends on more than the call's arguments.
     [[nodiscard]] double operator()(const Expr &e) const;

@@ -42,6 +42,7 @@ struct Stage {
     /// The same in every process and release: the Func's name, and "#2" and so on for later stages of that
     /// name.
     std::string name;
+    std::string func; ///< Halide's own name for it, in this process.
     Kind kind = Kind::computed;
     int dimensions = 2; ///< At least 2: a Func with fewer gets dimensions of extent 1.
     std::vector<Type> types;

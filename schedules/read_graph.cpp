@@ -113,6 +113,7 @@ private:
         }
         Stage stage;
         stage.name = names_[function.name()] = unique(stem(function.name()));
+        stage.func = function.name();
         stage.dimensions = std::max(function.dimensions(), 2);
         stage.types = function.output_types();
         if (function.has_extern_definition()) {
@@ -321,6 +322,14 @@ void number_in_order(Graph &graph) {
     }
 }
 
+/// Bounds that do not fold to numbers grow with each stencil that they pass, exponentially.
+bool is_short(const Expr &bound) {
+    constexpr int most_nodes = 20;
+    int nodes = 0;
+    walk(bound, [&](const Expr &) { return ++nodes <= most_nodes; });
+    return nodes <= most_nodes;
+}
+
 /// Finds the range of each stage's values that a coordinate depends on.
 void bound_values(Graph &graph) {
     std::set<std::string> needed;
@@ -350,9 +359,12 @@ void bound_values(Graph &graph) {
             anywhere.push(axis_name(d), Interval::everything());
         }
         for (int i = 0; i < std::ssize(stage.types); ++i) {
-            graph.value_bounds[{stage.name, i}] =
+            Interval range =
                 bounds_of_expr_in_scope(common_subexpression_elimination(stage.definitions[0].values[i]),
                                         anywhere, graph.value_bounds);
+            range = Interval(simplify(range.min), simplify(range.max));
+            graph.value_bounds[{stage.name, i}] = {is_short(range.min) ? range.min : Interval::neg_inf(),
+                                                   is_short(range.max) ? range.max : Interval::pos_inf()};
         }
     }
 }

@@ -33,6 +33,7 @@ target_link_libraries(tilewright_outside_tests PRIVATE tilewright_library tilewr
 tilewright_use_opencv(tilewright_outside_tests "")
 add_dependencies(tilewright_outside_tests tilewright cartoon_ppm)
 
+add_subdirectory(autotune)
 add_subdirectory(spu_machine)
 add_subdirectory(spu)
 

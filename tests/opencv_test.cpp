@@ -1,6 +1,7 @@
 // Our pixels against OpenCV's.
 #include "reference/opencv.h"
 #include "tests/support/library.h"
+#include "tests/support/pipelines.h"
 #include "tests/support/shell.h"
 #include "tests/support/tolerance.h"
 #include "tests/support/typed.h"

@@ -5,12 +5,15 @@ add_library(tilewright_tools STATIC report_errors.cpp)
 tilewright_use_halide(tilewright_tools)
 target_link_libraries(tilewright_tools PUBLIC tilewright_compiler)
 
+add_subdirectory(autotune)
+
 add_executable(tilewright cli/compile.cpp cli/main.cpp cli/named_values.cpp cli/ops.cpp cli/peaks.cpp cli/run.cpp
-    cli/spu_report.cpp)
+    cli/spu_report.cpp cli/tune.cpp)
+add_dependencies(tilewright tilewright-time)
 add_executable(Tilewright::cli ALIAS tilewright)
 target_compile_options(tilewright PRIVATE -O1)
 target_include_directories(tilewright SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
-target_link_libraries(tilewright PRIVATE tilewright_tools tilewright_pictures CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(tilewright PRIVATE tilewright_tools tilewright_autotune CLI11::CLI11)
 
 add_library(tilewright_generator STATIC generator/main.cpp)
 add_library(Tilewright::generator ALIAS tilewright_generator)
@@ -19,4 +22,4 @@ target_link_libraries(tilewright_generator PUBLIC tilewright_tools)
 
 add_executable(tilewright_prebuild prebuild/main.cpp)
 tilewright_use_halide(tilewright_prebuild)
-target_link_libraries(tilewright_prebuild PRIVATE tilewright_tools)
+target_link_libraries(tilewright_prebuild PRIVATE tilewright_tools nlohmann_json::nlohmann_json)

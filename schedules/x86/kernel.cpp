@@ -1,6 +1,8 @@
 #include "schedules/x86/kernel.h"
 
 #include "schedules/routine.h"
+#include "schedules/x86/clocks.h"
+#include "schedules/x86/gathers.h"
 #include "schedules/x86/group.h"
 #include "schedules/x86/idioms.h"
 
@@ -19,7 +21,7 @@ Stmt vectorise(Stmt s, const Target &target) {
     s = common_subexpression_elimination(s);
     s = simplify(flatten_nested_ramps(s));
     s = use_idioms(s, target);
-    return find_intrinsics(s);
+    return share_gather_indices(find_intrinsics(s));
 }
 
 /// Sends Halide's parallel loops to our pool.
@@ -68,13 +70,15 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs, const Sequel &then) {
                                    ? call_irregular(plan.graph, head, region, head.function,
                                                     std::bind_front(&Memory::describe, &memory))
                                    : compute_group(plan, group, regions, knobs, memory)};
+        code[0] = knobs.has_clocks ? as_group(group, code[0]) : code[0];
         for (const std::string &source : group.last_reader_of) {
             code.push_back(memory.release(source));
         }
         code.push_back(from_group(index + 1));
         return allocation(block(code));
     };
-    return receive_call(plan.graph, with_lets(bindings, from_group(0)));
+    const Stmt loops = receive_call(plan.graph, with_lets(bindings, from_group(0)));
+    return knobs.has_clocks ? with_clocks(plan, loops) : loops;
 }
 
 Stmt lower_loops(Module &module, const std::string &name, const Stmt &loops) {

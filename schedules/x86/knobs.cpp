@@ -115,6 +115,12 @@ double window_bytes(const Plan &plan, const Group &group, const Estimates &estim
 }
 
 Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set) {
+    const int bytes = vector_bytes(instruction_set);
+    const int meant_for = knobs.vector_bytes != 0 ? std::exchange(knobs.vector_bytes, bytes) : bytes;
+    for (auto &[stage, tile] : knobs.stages) {
+        tile.lanes = std::clamp(tile.lanes * bytes / meant_for, StageKnobs::lane_candidates.front(),
+                                StageKnobs::lane_candidates.back());
+    }
     // Wide enough that the budget, not the image, limits a tile.
     const Estimates estimates(plan.graph, GroupKnobs::width_candidates.back());
     for (const Group &group : plan.groups) {
@@ -128,8 +134,7 @@ Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set) {
                                      return source.kind == Stage::Kind::input &&
                                             reads_stage(stage->definitions[0].body(), source.name);
                                  });
-            knobs.stages.try_emplace(stage->name,
-                                     default_knobs(*stage, vector_bytes(instruction_set), streams));
+            knobs.stages.try_emplace(stage->name, default_knobs(*stage, bytes, streams));
         }
     }
     return knobs;

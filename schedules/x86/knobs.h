@@ -12,6 +12,8 @@ struct StageKnobs {
     int lanes; ///< Samples along x.
     int rows;
 
+    bool operator==(const StageKnobs &) const = default;
+
     static constexpr std::array lane_candidates{4, 8, 16, 32, 64, 128, 256};
     static constexpr std::array row_candidates{1, 2, 4, 8};
 };
@@ -22,6 +24,8 @@ struct GroupKnobs {
     int tile_width; ///< At most this many columns.
     int step_rows;
 
+    bool operator==(const GroupKnobs &) const = default;
+
     static constexpr std::array width_candidates{64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384};
     static constexpr std::array step_candidates{1, 2, 4, 8, 16, 32};
 };
@@ -29,6 +33,11 @@ struct GroupKnobs {
 struct Knobs {
     std::map<std::string, StageKnobs> stages; ///< By the stage's name.
     std::map<std::string, GroupKnobs> groups; ///< By the name of the first head.
+    /// The registers that `lanes` are meant for. Others take as many registers. 0: lanes are as they stand.
+    int vector_bytes = 0;
+    bool has_clocks = false; ///< For the tuner alone: see clocks.h.
+
+    static constexpr std::array vector_candidates{16, 32, 64};
 };
 
 /// The bytes in a vector register of TW_BASELINE, TW_AVX2 or TW_AVX512.

@@ -16,6 +16,8 @@ constexpr int fewest_lanes = 4;
 constexpr int most_narrow_lanes = 16;
 constexpr int max_unrolled_period = 4;
 constexpr int max_period = 16;
+/// Borders that are wider together are worth vector code of their own.
+constexpr int most_scalar_columns = 40;
 
 /// The part of a row that vectors compute, in units of `period` columns, or of samples if `flat`.
 struct Span {
@@ -129,8 +131,20 @@ private:
             vectors = over_rows(box_[1], reduced(single_row(wide)(interior.definitions)));
         }
         // Borders go first: by the time that the next stage loads them in a vector, their stores are done.
-        return with_lets(bindings,
-                         block({borders(left, count * span.period), IfThenElse::make(count > 0, vectors)}));
+        Interval scalars = box_[0];
+        Expr before = left;
+        Stmt wide_sides = block({});
+        if (repeatable_ && !stage_.shared_channels.defined() &&
+            memory_.columns_outside(stage_.name, interior.range) > most_scalar_columns) {
+            const Expr after = box_[0].min + left + count * span.period;
+            const int lanes = std::min(knobs_.lanes, most_narrow_lanes);
+            wide_sides = vector_borders({box_[0].min, box_[0].min + left - 1}, {after, box_[0].max}, lanes);
+            before = select(left >= lanes, 0, left);
+            scalars = Interval(box_[0].min + left - before,
+                               select(box_[0].max - after + 1 >= lanes, after - 1, box_[0].max));
+        }
+        return with_lets(bindings, block({wide_sides, borders(scalars, before, count * span.period),
+                                          IfThenElse::make(count > 0, vectors)}));
     }
 
     using RowCode = std::function<Stmt(const Definitions &)>;
@@ -167,8 +181,23 @@ private:
         return span.period > max_unrolled_period ? std::max(lanes / span.period, 1) : lanes;
     }
 
-    /// Every column but the `skipped` ones that follow the first `left`.
-    [[nodiscard]] Stmt borders(const Expr &left, const Expr &skipped) const {
+    /// Each side that is at least `lanes` wide, as the coarse levels of a pyramid make those of the fine
+    /// ones.
+    [[nodiscard]] Stmt vector_borders(const Interval &left, const Interval &right, int lanes) const {
+        Bindings bindings;
+        const Expr is_left = variable("side") == 0;
+        const Expr first = name_it(bindings, name("side_first"), select(is_left, left.min, right.min));
+        const Span span{
+            .units = {first, name_it(bindings, name("side_last"), select(is_left, left.max, right.max))},
+            .period = 1,
+            .flat = false};
+        const Stmt rows = over_rows(box_[1], vector_row(definitions_, span, lanes, 1));
+        return loop(name("side"), {0, 1},
+                    with_lets(bindings, IfThenElse::make(extent(span.units) >= lanes, rows)));
+    }
+
+    /// Each of `all` but the `skipped` columns that follow the first `left`.
+    [[nodiscard]] Stmt borders(const Interval &all, const Expr &left, const Expr &skipped) const {
         const Expr i = variable("border_column");
         std::vector<Point> points;
         add_points(points, variable("column"), variable("row"), variable("channel"));
@@ -192,8 +221,8 @@ private:
                                    [&](const Definition &side) { return column({side}); });
         }
         const Stmt body =
-            LetStmt::make(name("column"), box_[0].min + i + select(i < left, 0, skipped), block(sides));
-        return loop(name("border_column"), {0, extent(box_[0]) - skipped - 1}, body);
+            LetStmt::make(name("column"), all.min + i + select(i < left, 0, skipped), block(sides));
+        return loop(name("border_column"), {0, extent(all) - skipped - 1}, body);
     }
 
     /// A register tile of `units` by `rows`, moved along the span. Tiles start at multiples of their width,

@@ -57,8 +57,14 @@ Expr Storage::index(const Exprs &at) const {
     Expr row = wide(row_mask.defined() ? at[1] & row_mask : at[1] - origin[1]) * steps[1] -
                wide(origin[0]) * steps[0];
     Expr constant = Expr(offset) * steps[0];
+    Expr chosen = wide(0);
     for (std::size_t d = 2; d < at.size(); ++d) {
-        if (!interleaved) {
+        if (!interleaved && Contains([](const Expr &node) { return node.as<Load>() != nullptr; })(at[d])) {
+            // Planes that data choose stay a term of their own, which neighbouring gathers share.
+            const auto [plane, further] = split_offset(at[d]);
+            chosen += wide(plane) * steps[d];
+            constant += (Expr(further) - wide(origin[d])) * steps[d];
+        } else if (!interleaved) {
             row += wide(at[d] - origin[d]) * steps[d];
         } else if (is_const(at[d])) {
             constant += wide(at[d]);
@@ -66,7 +72,7 @@ Expr Storage::index(const Exprs &at) const {
             column += at[d];
         }
     }
-    return wide(column) + row + constant;
+    return is_const(chosen) ? wide(column) + row + constant : chosen + (wide(column) + row + constant);
 }
 
 Expr Storage::load(const Exprs &at, int value) const {
@@ -77,7 +83,8 @@ Stmt Storage::store(const Expr &index, int value, const Expr &sample) const {
     return ir::store(buffer(value), index, sample, foreign(*this));
 }
 
-Memory::Memory(const Plan &plan, const Regions &regions) {
+Memory::Memory(const Plan &plan, const Regions &regions)
+    : estimates_(plan.graph), typical_(estimates_.regions_of_call(plan.graph)) {
     // Channels stay together for consumers that treat them all alike, and otherwise go to planes.
     std::set<std::string> planar;
     for (auto stage = plan.graph.stages.rbegin(); stage != plan.graph.stages.rend(); ++stage) {
@@ -153,6 +160,12 @@ Stmt Memory::release(const std::string &stage) const {
             call_runtime(Int(32), "tw_rt1_release", {Variable::make(Handle(), storage.buffer(value))})));
     }
     return block(calls);
+}
+
+double Memory::columns_outside(const std::string &stage, const Interval &range) const {
+    const Interval &all = typical_.at(stage).stored[0];
+    const Interval inside = Interval::make_intersection(all, range);
+    return estimates_.points(Bounds({all})) - estimates_.points(Bounds({inside}));
 }
 
 Expr Memory::flatten(const Expr &e) const {

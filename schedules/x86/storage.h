@@ -36,6 +36,9 @@ public:
                                                const Expr &ring_rows = {});
     [[nodiscard]] Stmt release(const std::string &stage) const;
 
+    /// How many of the stage's columns lie outside `range` in a typical call.
+    [[nodiscard]] double columns_outside(const std::string &stage, const Interval &range) const;
+
     /// Replaces each read of a stage by a load.
     [[nodiscard]] Expr flatten(const Expr &e) const;
 
@@ -44,6 +47,8 @@ public:
 
 private:
     std::map<std::string, Storage> storage_;
+    Estimates estimates_;
+    Regions typical_;
 };
 
 } // namespace tilewright::x86

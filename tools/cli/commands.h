@@ -42,6 +42,17 @@ struct ExplainOptions : PortOptions {
     int spes = 0;
 };
 
+struct TuneOptions : PortOptions {
+    std::filesystem::path input, output, bundle, results;
+    std::string generator;
+    std::vector<std::string> settings, parameters; ///< Each is NAME=VALUE.
+    std::pair<int, int> size{0, 0};
+    tw_target target = TW_CPU;
+    int threads = 0, spes = 0;
+    double budget = 60;
+    unsigned seed = 1;
+};
+
 struct PeakOptions {
     bool corners; ///< Or else matches.
     int count;
@@ -54,6 +65,7 @@ struct PeakOptions {
 int run(const RunOptions &options);
 int compile(const CompileOptions &options);
 int explain(const ExplainOptions &options);
+int tune(const TuneOptions &options);
 int list_operators();
 int list_peaks(const PeakOptions &options);
 

@@ -40,6 +40,51 @@ void add_spes(CLI::App &command, int &spes) {
         ->check(CLI::Range(1, int{TW_MAX_SPES}));
 }
 
+void add_threads(CLI::App &command, int &threads) {
+    command.add_option("--threads", threads, "Threads (default: all that this process may use)")
+        ->check(CLI::Range(0, runtime::max_threads));
+}
+
+void add_size(CLI::App &command, std::pair<int, int> &size, const std::string &help) {
+    command.add_option("--size", size, help)
+        ->delimiter('x')
+        ->type_name("WxH")
+        ->check(CLI::Range(1, runtime::max_extent).description(""));
+}
+
+void add_tune_options(CLI::App &command, TuneOptions &options) {
+    constexpr double longest_budget = 30 * 24 * 3600;
+    command.add_option("PIPELINE", options.pipeline,
+                       "Pipeline text, a .tw file, or a module of generators (.so)");
+    command.add_option("--input", options.input, "A picture like those that the pipeline will get");
+    command.add_option("-o,--output", options.output, "The schedule file to write");
+    command.add_option("--budget", options.budget, "Seconds, in all")
+        ->capture_default_str()
+        ->check(CLI::Range(1.0, longest_budget).description(""));
+    add_choice(command, "--target", options.target, target_names, 0, "What to tune for (default: cpu)");
+    add_threads(command, options.threads);
+    add_spes(command, options.spes);
+    add_size(command, options.size, "Tile or cut the picture to this size");
+    options.format.type = TW_NO_TYPE;
+    add_choice(command, "--type", options.format.type, type_names, TW_U8,
+               "Convert the picture to this sample type");
+    command
+        .add_option("--channels", options.format.channels, "Repeat or leave out channels, to have this many")
+        ->check(CLI::Range(1, runtime::max_channels));
+    add_repeated(command, "--in", options.further_inputs, "NAME=FILE", "Bind a further input");
+    add_repeated(command, "--out", options.further_outputs, "NAME",
+                 "A named value to give as a further output");
+    add_repeated(command, "--set", options.settings, "NAME=VALUE",
+                 "Give $NAME, or a generator's scalar, its value");
+    command.add_option("--generator", options.generator, "Which of the module's generators");
+    add_repeated(command, "--param", options.parameters, "NAME=VALUE", "Set a GeneratorParam");
+    command.add_option("--seed", options.seed, "Of the search")->capture_default_str();
+    CLI::Option *bundle = command.add_option("--bundle", options.bundle,
+                                             "Build candidates into this folder, to time on another machine");
+    command.add_option("--results", options.results, "Write the schedule that won in this bundle")
+        ->excludes(bundle);
+}
+
 CLI::Option *add_port_options(CLI::App &command, PortOptions &options, const std::string &channels_default) {
     command.add_option("PIPELINE", options.pipeline, pipeline_help)->required();
     command
@@ -89,8 +134,7 @@ int dispatch(int argc, char **argv) {
     command->add_option("--format", running.suffix,
                         "The format of a batch's files, such as png (default: a lossless one)");
     add_choice(*command, "--target", running.target, target_names, 0, "Where to run (default: cpu)");
-    command->add_option("--threads", running.threads, "Threads (default: all that this process may use)")
-        ->check(CLI::Range(0, runtime::max_threads));
+    add_threads(*command, running.threads);
     command->add_option("--device", running.device, "With --target cuda, the GPU's number (default: 0)")
         ->check(CLI::NonNegativeNumber.description(""));
     add_schedule(*command, running.schedule);
@@ -118,12 +162,16 @@ int dispatch(int argc, char **argv) {
     add_port_options(*command, explaining, "1");
     add_choice(*command, "--target", explaining.target, target_names, 0, "The target (default: cpu)")
         ->transform(CLI::Transformer({{"x86", "cpu"}}).description(""));
-    command->add_option("--size", explaining.size, "The size to give memory for (default: 1920x1080)")
-        ->delimiter('x')
-        ->type_name("WxH")
-        ->check(CLI::Range(1, runtime::max_extent).description(""));
+    add_size(*command, explaining.size, "The size to give memory for (default: 1920x1080)");
     add_spes(*command, explaining.spes);
     command->callback([&] { status = explain(explaining); });
+
+    TuneOptions tuning;
+    add_tune_options(
+        *app.add_subcommand("tune", "Search for a quicker schedule, and write it to a file")->callback([&] {
+            status = tune(tuning);
+        }),
+        tuning);
 
     app.add_subcommand("ops", "List the operators")->callback([&] { status = list_operators(); });
 

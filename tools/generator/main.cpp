@@ -32,8 +32,7 @@ int generate(const std::vector<std::string> &words) {
         throw UsageError("give GENERATOR NAME FOLDER TARGET[,TARGET...] [--schedule=FILE] "
                          "[--work-list=WxH[xD]] [PARAM=VALUE...]");
     }
-    const auto generator = Halide::Internal::GeneratorRegistry::create(
-        words[0], Halide::GeneratorContext(Halide::get_host_target()));
+    std::map<std::string, std::string> parameters;
     Program program{.name = words[1], .targets = targets_of(split_string(words[3], ","))};
     std::vector<int> window;
     for (const std::string &setting : std::span(words).subspan(4)) {
@@ -44,10 +43,10 @@ int generate(const std::vector<std::string> &words) {
         } else if (key == "--work-list") {
             window = sides_of(value);
         } else {
-            generator->set_generatorparam_value(key, value);
+            parameters[key] = value;
         }
     }
-    const Algorithm algorithm = algorithm_of(*generator);
+    const Algorithm algorithm = algorithm_of(words[0], parameters);
     program.variants = {window.empty() ? algorithm : spu::over_work_list(algorithm, window)};
     write_library(program, fmt::format("The Halide generator {}.", words[0]), words[2]);
     return 0;

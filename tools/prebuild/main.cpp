@@ -3,12 +3,16 @@
 #include "compiler/files.h"
 #include "compiler/header.h"
 #include "compiler/program.h"
+#include "compiler/schedule_file.h"
+#include "compiler/settings.h"
 #include "compiler/text/variants.h"
 #include "generators/error.h"
 #include "generators/operators.h"
+#include "runtime/names.h"
 #include "tools/report_errors.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 namespace tilewright {
 namespace {
@@ -44,8 +48,9 @@ std::vector<Algorithm> thinned_for_gpu(std::vector<Algorithm> variants) {
     return variants;
 }
 
-/// The operator with every parameter open, for each sample type.
-Program program_for(const OperatorEntry &op) {
+/// The operator with every parameter open, for each sample type. A tuned schedule goes to the variant that it
+/// was measured on.
+Program program_for(const OperatorEntry &op, const std::vector<ScheduleFile> &tuned) {
     std::vector<std::string> arguments;
     std::ranges::transform(op.parameters, std::back_inserter(arguments), [](const FieldInfo &field) {
         return fmt::format("{0}={1}{0}", field.name, field.domain.is_image() ? "" : "$");
@@ -63,21 +68,40 @@ Program program_for(const OperatorEntry &op) {
                                                         : Format{type}});
             }
         }
-        std::ranges::move(thinned_for_gpu(text::library_variants_for(script, ports)),
-                          std::back_inserter(program.variants));
+        const std::vector<Algorithm> variants = thinned_for_gpu(text::library_variants_for(script, ports));
+        for (const ScheduleFile &file : tuned) {
+            const nlohmann::json call = nlohmann::json::parse(file.measured)["call"];
+            if (file.pipeline == script.source.text && call["inputs"][0]["type"] == type_name(type)) {
+                Arguments values{.scalars = call["scalars"], .sizes = {}};
+                for (const nlohmann::json &input : call["inputs"]) {
+                    values.sizes.push_back({input["width"], input["height"], input["channels"]});
+                }
+                program.own_schedules[program.variants.size() + variant_for(variants, values)] =
+                    file.schedule;
+            }
+        }
+        program.variants.insert(program.variants.end(), variants.begin(), variants.end());
     }
     return program;
 }
 
-void prebuild(const std::filesystem::path &folder) {
+void prebuild(const std::filesystem::path &folder, std::span<char *> schedules) {
+    std::vector<ScheduleFile> tuned;
+    std::ranges::transform(schedules, std::back_inserter(tuned), read_schedule);
+    std::size_t used = 0;
     std::vector<std::string> objects;
     std::string names;
     std::vector<std::string> declarations;
     for (const OperatorEntry &op : operators()) {
-        const Program program = program_for(op);
+        const Program program = program_for(op, tuned);
+        used += program.own_schedules.size();
         std::ranges::move(compile_objects(program), std::back_inserter(objects));
         names += fmt::format(" \\\n    X({})", op.info.name);
         declarations.push_back(c_declarations(program.name, program.variants, op.info.summary));
+    }
+    if (used != tuned.size()) {
+        throw Error(
+            "a tuned schedule is for no variant, or for the same as another; run schedules/tuned/remake");
     }
     std::filesystem::create_directories(folder);
     StagedFiles files;
@@ -91,10 +115,10 @@ void prebuild(const std::filesystem::path &folder) {
 
 int main(int argc, char **argv) {
     return tilewright::report_errors([&] {
-        if (argc != 2) {
-            throw tilewright::UsageError("give the folder to write to");
+        if (argc < 2) {
+            throw tilewright::UsageError("give the folder to write to, and any tuned schedules");
         }
-        tilewright::prebuild(argv[1]);
+        tilewright::prebuild(argv[1], {argv + 2, argv + argc});
         return 0;
     });
 }

@@ -1,0 +1,4 @@
+add_executable(tilewright_schedules_bench EXCLUDE_FROM_ALL main.cpp peers.cpp)
+tilewright_use_halide(tilewright_schedules_bench)
+target_compile_definitions(tilewright_schedules_bench PRIVATE TILEWRIGHT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(tilewright_schedules_bench PRIVATE tilewright_autotune tilewright_tools example_generators CLI11::CLI11)

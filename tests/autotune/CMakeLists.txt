@@ -1,0 +1,6 @@
+target_sources(tilewright_tests PRIVATE search_test.cpp trials_test.cpp)
+target_link_libraries(tilewright_tests PRIVATE tilewright_autotune)
+
+target_sources(tilewright_outside_tests PRIVATE examples_test.cpp tune_test.cpp)
+target_link_libraries(tilewright_outside_tests PRIVATE tilewright_autotune example_generators)
+add_dependencies(tilewright_outside_tests example_generators_module)
