@@ -33,7 +33,6 @@ target_link_libraries(tilewright_outside_tests PRIVATE tilewright_library tilewr
 tilewright_use_opencv(tilewright_outside_tests "")
 add_dependencies(tilewright_outside_tests tilewright cartoon_ppm)
 
-add_subdirectory(autotune)
 add_subdirectory(spu_machine)
 add_subdirectory(spu)
 
@@ -54,3 +53,4 @@ if(TILEWRIGHT_NVCC)
 else()
     message(WARNING "There is no nvcc, so the tests of CUDA without a GPU are left out.")
 endif()
+add_subdirectory(autotune)

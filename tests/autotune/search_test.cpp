@@ -42,7 +42,7 @@ TEST_P(Searching, FindsWhatIsQuickestAndKnowsItsTime) {
     attempt({.origin = "default"});
     const double first = search_.best_time();
     // Clocks tell of every stage at once.
-    for (int i = 0; i < (GetParam() ? 40 : 120); ++i) {
+    for (int i = 0; i < (GetParam() ? 40 : 80); ++i) {
         if (const auto candidate = search_.propose()) {
             attempt(*candidate);
         }

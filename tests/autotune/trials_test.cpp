@@ -50,7 +50,7 @@ protected:
 };
 
 TEST_F(Trials, TimeOnlyWhatIsRightAtEverySize) {
-    const tune::Trials trials(job_, compiled(input_(x, y) + 1));
+    tune::Trials trials(job_, compiled(input_(x, y) + 1));
     const tune::Outcome right = trials.attempt(compiled(1 + input_(x, y)));
     EXPECT_EQ(right.failure, "");
     EXPECT_GT(right.time, 0);

@@ -37,7 +37,7 @@ void time_bundle(const fs::path &folder) {
     const auto code = [&](std::size_t number) {
         return Compiled{contents_of(folder / Manifest::object(number))};
     };
-    const Trials trials(manifest.job, code(0));
+    Trials trials(manifest.job, code(0));
 
     History history{{seconds_since(start), manifest.origins[0], "", 1, 1}};
     for (std::size_t i = 1; i < manifest.origins.size(); ++i) {

@@ -99,7 +99,7 @@ Trials::Trials(const Job &job, Compiled reference) : job_(job), reference_(std::
     usual_seconds_ = seconds_since(start);
 }
 
-Outcome Trials::attempt(const Compiled &candidate) const {
+Outcome Trials::attempt(const Compiled &candidate) {
     const Child::Result result =
         Child(
             [&] {
@@ -113,7 +113,15 @@ Outcome Trials::attempt(const Compiled &candidate) const {
             },
             {.seconds = (patience * usual_seconds_) + spare_seconds})
             .wait();
-    return result.succeeded ? Json::parse(result.text).get<Outcome>() : Outcome{.failure = result.text};
+    if (!result.succeeded) {
+        return {.failure = result.text};
+    }
+    // The machine's speed may drift, but a reference that other work held up must not flatter the candidate.
+    constexpr double most_drift = 1.05;
+    Outcome outcome = Json::parse(result.text);
+    reference_time_ = std::min(reference_time_, outcome.reference_time);
+    outcome.reference_time = std::min(outcome.reference_time, most_drift * reference_time_);
+    return outcome;
 }
 
 std::vector<double> Trials::compare(const std::vector<Compiled> &finalists, double seconds) const {

@@ -31,7 +31,7 @@ public:
 
     /// Times the candidate, if it gives the reference's bytes at the job's size and at awkward ones, and
     /// writes nothing else.
-    [[nodiscard]] Outcome attempt(const Compiled &candidate) const;
+    [[nodiscard]] Outcome attempt(const Compiled &candidate);
 
     /// Calls the reference and each finalist in turn, for about `seconds`. Gives the reference's typical time
     /// and then each one's, from its ratios to the reference within each round.
