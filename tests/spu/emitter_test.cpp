@@ -83,7 +83,8 @@ TEST(SpuSelection, ComputesCommonPartsOnceAndHintsItsLoop) {
 class SpuArithmetic : public testing::TestWithParam<tw_type> {
 protected:
     /// Every pair of the type's special values, and then noise of every magnitude.
-    std::vector<Pixels> operands(const std::vector<double> &special, const std::function<double()> &noise) {
+    static std::vector<Pixels> operands(const std::vector<double> &special,
+                                        const std::function<double()> &noise) {
         const auto count = static_cast<int>(special.size());
         const auto operand = [&](bool first) {
             return drawn(GetParam(), 67, 40, [&](int i, int j) {
@@ -94,8 +95,8 @@ protected:
         return {operand(true), operand(false)};
     }
 
-    void expect_as_on_x86(const std::vector<Formula> &formulas, const std::vector<Pixels> &inputs,
-                          double relative = 0) {
+    static void expect_as_on_x86(const std::vector<Formula> &formulas, const std::vector<Pixels> &inputs,
+                                 double relative = 0) {
         const Algorithm algorithm = algorithm_of(GetParam(), formulas);
         const auto count = static_cast<int>(formulas.size());
         const auto expected = run_all(Executable(compile_executable({algorithm}, TW_CPU, {})), inputs, count);

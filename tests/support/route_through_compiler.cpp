@@ -8,7 +8,7 @@ namespace {
 struct Compiled {
     Compiled(const AnyOperator &op, const tw_view &input) : views{input} {
         const bool takes_image = std::holds_alternative<MatchTemplate>(op);
-        pipeline.emplace(text::Source{
+        pipeline = std::make_unique<Pipeline>(text::Source{
             .text =
                 std::visit([&](const auto &one) { return text_of(one, takes_image ? &how : nullptr); }, op)});
         ports = ports_for(Pixels(input.type, 1, 1, input.channels), how);
@@ -19,7 +19,7 @@ struct Compiled {
     }
 
     How how;
-    std::optional<Pipeline> pipeline;
+    std::unique_ptr<Pipeline> pipeline;
     Ports ports;
     std::vector<tw_view> views;
     std::vector<double> scalars;
