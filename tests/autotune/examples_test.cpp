@@ -34,7 +34,7 @@ tw_view view_of(const Halide::Buffer<> &buffer, const Pixels &shape) {
 
 class Examples : public testing::TestWithParam<Example> {
 protected:
-    void check(tw_target target) {
+    void check(tw_target target, const Schedule &schedule = {}) {
         const Algorithm algorithm = algorithm_of(GetParam().name, GetParam().parameters);
         Random random(40);
         std::vector<Pixels> inputs;
@@ -60,7 +60,7 @@ protected:
         buffers.emplace_back(shape);
         std::vector<tw_view> views;
         std::ranges::transform(buffers, std::back_inserter(views), &test::Buffer::view);
-        Executable(compile_executable({algorithm}, target, {}), target).run(views, scalars);
+        Executable(compile_executable({algorithm}, target, schedule), target).run(views, scalars);
 
         for (auto &[name, function] : Internal::find_transitive_calls(result.function())) {
             Func(function).compute_root();
@@ -81,7 +81,9 @@ TEST_P(Examples, EqualHalideOnCuda) {
 }
 
 TEST_P(Examples, EqualHalideOnSpes) {
-    check(TW_SPU);
+    // Its table is too large for the local store.
+    const bool has_table = GetParam().name == "local_laplacian";
+    check(TW_SPU, has_table ? Schedule{.placements = {{"boost", Placement::inlined}}} : Schedule{});
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -24,7 +24,8 @@ function(tilewright_add_opencl_tests target label filter)
     add_dependencies(${target} tilewright_stand_in)
     gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX OpenCL. TEST_FILTER ${filter}
         PROPERTIES LABELS ${label} TIMEOUT 600 ENVIRONMENT TILEWRIGHT_CACHE=${PROJECT_BINARY_DIR}/tests/cache
-        ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${stand_in})
+        ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/tests/gpu/stand_in
+        FAIL_REGULAR_EXPRESSION SKIPPED SKIP_REGULAR_EXPRESSION "^never$")
 endfunction()
 
 if(TILEWRIGHT_SANITIZE)

@@ -111,8 +111,8 @@ private:
             }
             search_.learn(built.candidate, built.outline, outcome);
             record(built.candidate.origin, outcome);
-            if (outcome.failure.empty() && history_.back().speed_up > quickest_.first) {
-                quickest_ = {history_.back().speed_up, built.candidate.schedule};
+            if (outcome.failure.empty() && outcome.reference_time / outcome.time > quickest_.first) {
+                quickest_ = {outcome.reference_time / outcome.time, built.candidate.schedule};
             }
         }
         write_journal();
@@ -120,6 +120,9 @@ private:
     }
 
     void record(const std::string &origin, const Outcome &outcome) {
+        if (interrupted()) {
+            return;
+        }
         history_.push_back({.seconds = elapsed(),
                             .origin = origin,
                             .failure = outcome.failure,
@@ -167,6 +170,7 @@ private:
     void finish() {
         const bool was_interrupted = interrupted(true);
         if (was_interrupted) {
+            write_journal();
             fmt::print(stderr, "\nTiming the best so far. The same command goes on from here.\n");
         }
         Result result{.job = subject_.job,
