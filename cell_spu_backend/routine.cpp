@@ -94,7 +94,7 @@ private:
         for (int value = 0; value < std::ssize(stage.types); ++value) {
             const Expr memory =
                 name_it(bindings, buffer_name(stage, value),
-                        call_runtime(Handle(), "tw_rt1_allocate", {size * stage.types[value].bytes()}));
+                        call_runtime(Handle(), "tw_rt2_allocate", {size * stage.types[value].bytes()}));
             code.push_back(AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0,
                                             static_cast<int>(TW_OUT_OF_MEMORY)));
         }
@@ -166,7 +166,7 @@ private:
         }
         std::ranges::transform(compiled.uniforms, compiled.uniforms.begin(), repeated);
         return propagate(
-            call_runtime(Int(32), "tw_rt1_spu_run",
+            call_runtime(Int(32), "tw_rt2_spu_run",
                          {embed(compiled.plan), embed(compiled.elf), table_of(compiled.numbers, Float(64)),
                           table_of(compiled.uniforms, UInt(64)), table_of(arrays, Int(64)),
                           table_of(work_list(group), Int(64))}));
@@ -195,7 +195,7 @@ private:
             for (const std::string &source : group.last_reader_of) {
                 for (int value = 0; value < std::ssize(graph_[source].types); ++value) {
                     const Expr memory = Variable::make(Handle(), buffer_name(graph_[source], value));
-                    code.push_back(Evaluate::make(call_runtime(Int(32), "tw_rt1_release", {memory})));
+                    code.push_back(Evaluate::make(call_runtime(Int(32), "tw_rt2_release", {memory})));
                 }
             }
             code.push_back(from_group(index + 1));

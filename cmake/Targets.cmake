@@ -13,6 +13,14 @@ if(TILEWRIGHT_SANITIZE)
     target_link_options(tilewright_base INTERFACE -fsanitize=address,undefined)
 endif()
 
+# For code that goes into users' libraries. Its C++ names carry the version of runtime/hooks.h too, so that libraries
+# from releases with different versions link into one program.
+function(tilewright_ship target)
+    target_compile_options(${target} PRIVATE -g0 -fno-lto -fno-sanitize=all)
+    target_compile_definitions(${target} PRIVATE tilewright=tilewright_rt2)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+endfunction()
+
 # Halide.h takes seconds to parse, so it is precompiled once. The code that includes it spends its time inside
 # libHalide, so optimising that code further would only slow the build.
 function(tilewright_use_halide target)

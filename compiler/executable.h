@@ -12,7 +12,7 @@ struct Algorithm;
 struct Schedule;
 
 /// What objects export beside the public functions, with this after the name: one function that
-/// takes any program's arguments, as tw_rt1_invoke does.
+/// takes any program's arguments, as tw_rt2_invoke does.
 inline constexpr const char *invoke_suffix = "__invoke";
 
 /// The name of an Executable's program.

@@ -25,7 +25,7 @@ struct Stub {
 
 char *resolve(const std::string &name) {
 #define TW_ENTRY(function) {#function, reinterpret_cast<void *>(runtime::function)},
-    static const std::map<std::string, void *> ours{TW_RUNTIME_FUNCTIONS(TW_ENTRY) TW_ENTRY(tw_rt1_spu_run)};
+    static const std::map<std::string, void *> ours{TW_RUNTIME_FUNCTIONS(TW_ENTRY) TW_ENTRY(tw_rt2_spu_run)};
 #undef TW_ENTRY
     void *address = ours.contains(name) ? ours.at(name) : dlsym(RTLD_DEFAULT, name.c_str());
     if (address == nullptr) {

@@ -138,7 +138,7 @@ void add_invoke(Module &module, const Program &program, const std::vector<Planne
                                 scalar_argument("views", Handle()), scalar_argument("scalars", Handle())};
     Exprs passed = variables_of(arguments);
     passed.insert(passed.begin() + 2, {data_of(bytes), Variable::make(Handle(), "::" + dispatch.name)});
-    module.append(LoweredFunc(program.name + invoke_suffix, arguments, forward_to("tw_rt1_invoke", passed),
+    module.append(LoweredFunc(program.name + invoke_suffix, arguments, forward_to("tw_rt2_invoke", passed),
                               LinkageType::External));
 }
 

@@ -121,7 +121,7 @@ Image define(const Image &input, const Args<Canny> &args, Forks &forks) {
     words(x, y) = {words(x, y)[0] >> overlap, words(x, y)[1] >> overlap};
 
     const Expr count = (input.width + word_bits - 1) / word_bits;
-    const Func edges = Irregular{.function = "tw_rt1_hysteresis",
+    const Func edges = Irregular{.function = "tw_rt2_hysteresis",
                                  .sources = {Irregular::Source::whole(words, {count, input.height})},
                                  .type = UInt(8),
                                  .extents = {count * (word_bits / 8), input.height}}

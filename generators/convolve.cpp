@@ -78,7 +78,7 @@ Image define(const Image &input, const Args<Convolve> &args, Forks &forks) {
     Type sum = type;
     Func table;
     if (!type.is_float()) {
-        table = Irregular{.function = "tw_rt1_quantise_kernel",
+        table = Irregular{.function = "tw_rt2_quantise_kernel",
                           .sources = {Irregular::Source::whole(kernel.func, {width, height, 1})},
                           .scalars = {type.bits()},
                           .type = Int(32),

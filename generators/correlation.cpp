@@ -65,7 +65,7 @@ Func correlate_by_fourier(const Image &image, const Image &kernel, const Func &d
     const Func weights = kernel.with(name + "_kernel", cast<double>(kernel(x, y, c))).func;
     const Func exact =
         Irregular{
-            .function = "tw_rt1_correlate",
+            .function = "tw_rt2_correlate",
             .sources = {{samples,
                          {x, y, one_channel ? c : Expr(0)},
                          {x + kernel.width - 1, y + kernel.height - 1,

@@ -28,7 +28,7 @@ Image define(const Image &input, const Args<Gaussian> &args, Forks &forks) {
     // As in OpenCV, whole weights have as many fraction bits as the samples have bits, and only the final sum
     // is rounded.
     int bits = type.is_float() ? 0 : type.bits();
-    Taps taps = Taps::make(radius, "tw_rt1_gaussian_taps", {sigma, bits},
+    Taps taps = Taps::make(radius, "tw_rt2_gaussian_taps", {sigma, bits},
                            [&](auto weights) { runtime::gaussian_taps(fixed_or(sigma, 0), bits, weights); });
     taps.symmetric = true;
     if (!type.is_float()) {

@@ -140,7 +140,7 @@ Image define(const Image &input, const Args<Median> &args, Forks &forks) {
         }
     } else if (type == UInt(8) && !forks.when(size <= largest_byte_window)) {
         const Expr radius = size / 2;
-        key = Irregular{.function = "tw_rt1_median_of_bytes",
+        key = Irregular{.function = "tw_rt2_median_of_bytes",
                         .sources = {{keys, {x - radius, y - radius, c}, {x + radius, y + radius, c}}},
                         .scalars = {size},
                         .type = type,

@@ -61,9 +61,9 @@ Func under_any_shape(const Func &extended, const Element &element, Fold fold, co
         std::vector<Expr> arguments = scalars;
         arguments.emplace_back(length);
         const Expr count =
-            Internal::Call::make(Int(32), "tw_rt1_element_tap_count", arguments, Internal::Call::PureExtern);
+            Internal::Call::make(Int(32), "tw_rt2_element_tap_count", arguments, Internal::Call::PureExtern);
         const Func offsets = Irregular{
-            .function = "tw_rt1_element_taps",
+            .function = "tw_rt2_element_taps",
             .scalars = arguments,
             .type = Int(32),
             .extents = {2 *

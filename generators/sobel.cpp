@@ -11,7 +11,7 @@ using namespace vars;
 
 Taps sobel_taps(const Expr &size, const Expr &order) {
     const Expr radius = select(size > 1, size / 2, size == 1 && order == 0, 0, 1);
-    return Taps::make(radius, "tw_rt1_sobel_taps", {size, order}, [&](auto weights) {
+    return Taps::make(radius, "tw_rt2_sobel_taps", {size, order}, [&](auto weights) {
         runtime::sobel_taps(static_cast<int>(fixed_or(size, 0)), static_cast<int>(fixed_or(order, 0)),
                             weights);
     });

@@ -1,6 +1,7 @@
 set(sources
     arguments.cpp call.cpp cpu.cpp invoke.cpp layout.cpp peaks.cpp scratch.cpp thread_pool.cpp
-    cuda/device.cpp cuda/driver.cpp cuda/images.cpp cuda/kernels.cpp cuda/packed_text.cpp cuda/queue.cpp
+    cuda/device.cpp cuda/driver.cpp cuda/hysteresis.cpp cuda/images.cpp cuda/kernels.cpp cuda/packed_text.cpp
+    cuda/queue.cpp
     irregular/correlate.cpp irregular/element.cpp irregular/hysteresis.cpp irregular/kernel.cpp irregular/median.cpp
     irregular/taps.cpp)
 # These keep libstdc++ out, so that a plain `cc` can link a library.
@@ -30,6 +31,6 @@ add_dependencies(tilewright_runtime tilewright_cuda_kernels)
 
 # For users' libraries, and so never sanitized. The compiler embeds it.
 add_library(tilewright_shipped_runtime STATIC ${sources})
-target_compile_options(tilewright_shipped_runtime PRIVATE ${options} -g0 -fno-lto -fno-sanitize=all)
-target_include_directories(tilewright_shipped_runtime PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(tilewright_shipped_runtime PRIVATE ${options})
+tilewright_ship(tilewright_shipped_runtime)
 add_dependencies(tilewright_shipped_runtime tilewright_cuda_kernels)

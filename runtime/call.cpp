@@ -52,16 +52,16 @@ void *Call::allocate_bytes(std::int64_t bytes) {
     return memory;
 }
 
-void *tw_rt1_allocate(Call *call, std::int64_t bytes) {
+void *tw_rt2_allocate(Call *call, std::int64_t bytes) {
     return call->allocate_bytes(bytes);
 }
 
-int tw_rt1_release(Call *call, void *memory) {
+int tw_rt2_release(Call *call, void *memory) {
     scratch_of(*call).release(memory);
     return TW_OK;
 }
 
-int tw_rt1_threads(Call *call, double cycles) {
+int tw_rt2_threads(Call *call, double cycles) {
     // Below this, handing work to another core costs more than it saves.
     constexpr double cycles_per_thread = 8000;
     if (cycles < 2 * cycles_per_thread) {
@@ -74,7 +74,7 @@ int tw_rt1_threads(Call *call, double cycles) {
     return static_cast<int>(std::min<double>(call->threads, cycles / cycles_per_thread));
 }
 
-int tw_rt1_reject(Call *call, const char *format, const double *values) {
+int tw_rt2_reject(Call *call, const char *format, const double *values) {
     static_assert(reject_values == 6);
     return call->fail(TW_BAD_ARGUMENT, format, values[0], values[1], values[2], values[3], values[4],
                       values[5]);

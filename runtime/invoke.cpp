@@ -199,11 +199,11 @@ private:
 
 } // namespace
 
-tw_status tw_rt1_invoke(tw_context *context, Request request, const Program *program, Dispatcher dispatcher,
+tw_status tw_rt2_invoke(tw_context *context, Request request, const Program *program, Dispatcher dispatcher,
                         tw_view *const *views, const double *scalars) {
     if (context == nullptr) {
         tw_context defaults{};
-        return tw_rt1_invoke(&defaults, request, program, dispatcher, views, scalars);
+        return tw_rt2_invoke(&defaults, request, program, dispatcher, views, scalars);
     }
     Call call(*context, program->name.data());
     const tw_status status = Invocation(call, *program, dispatcher, views, scalars).serve(request);

@@ -90,7 +90,7 @@ enum class Request : std::int32_t { // NOLINT(performance-enum-size): generated 
 };
 
 /// What a library's public functions call. `views` has the inputs, then the outputs.
-extern "C" tw_status tw_rt1_invoke(tw_context *context, Request request, const Program *program,
+extern "C" tw_status tw_rt2_invoke(tw_context *context, Request request, const Program *program,
                                    Dispatcher dispatcher, tw_view *const *views, const double *scalars);
 
 } // namespace tilewright::runtime

@@ -157,7 +157,7 @@ constinit Pool pool;
 
 } // namespace
 
-int tw_rt1_parallel_for(Call *call, Task task, int first, int count, void *closure) {
+int tw_rt2_parallel_for(Call *call, Task task, int first, int count, void *closure) {
     const int threads = std::max(std::min(call->threads, count), 1);
     const auto boundary = [&](std::int64_t share) {
         return first + static_cast<int>(share * count / threads);

@@ -236,7 +236,7 @@ Expr call_runtime(Type type, const std::string &function, Exprs arguments) {
 
 Expr reject(const std::string &format, Exprs values) {
     values.resize(runtime::reject_values, Expr(0.0));
-    return call_runtime(Int(32), "tw_rt1_reject", {Expr(format), array_of(values)});
+    return call_runtime(Int(32), "tw_rt2_reject", {Expr(format), array_of(values)});
 }
 
 Stmt propagate(const Expr &status) {

@@ -227,6 +227,16 @@ TEST_P(Plans, KeepMissingDataOutOfEveryOrder) {
     EXPECT_THAT(run(text, missing, {.target = GetParam()}).samples, testing::Each(3));
 }
 
+TEST_P(Plans, RoundEveryFloat) {
+    TW_SKIP_UNLESS_RUNNABLE(GetParam());
+    const std::array given{NAN, -INFINITY, 1e20F, -3e9F, 8388607.5F, 2.5F, -0.4F};
+    const auto row = [&](auto function) {
+        return drawn(TW_F32, 70, 2, [&](int x, int) { return function(given[x % given.size()]); });
+    };
+    EXPECT_TRUE(same(run("round", row(std::identity()), {.target = GetParam()}),
+                     row([](float value) { return std::nearbyint(value); })));
+}
+
 TEST_P(Plans, MayHaveAnIrregularStageInTheMiddle) {
     TW_SKIP_UNLESS_RUNNABLE(GetParam());
     const Pixels input = Random(7).image(TW_U8, 150, 90, 1);

@@ -64,7 +64,7 @@ void check(const Map &map, int threads) {
         tw_context context{.threads = threads};
         Call call(context, "test");
         call.target = static_cast<tw_target>(target);
-        ASSERT_EQ(tw_rt1_hysteresis(&call, buffers.data(), &buffers[1], &buffers[2]), TW_OK);
+        ASSERT_EQ(tw_rt2_hysteresis(&call, buffers.data(), &buffers[1], &buffers[2]), TW_OK);
         ASSERT_TRUE(planes[2] == expected) << map.width << "x" << map.height << ", " << threads << " threads";
     }
 }

@@ -53,7 +53,8 @@ struct Options {
 std::vector<double> race(const tune::Subject &subject, const std::vector<std::string> &objects,
                          double seconds) {
     tune::Workspace workspace(subject.job);
-    std::vector<std::function<double()>> calls;
+    // Halide's threads run in its objects until the process ends.
+    static std::vector<std::function<double()>> calls;
     std::string expected;
     for (const std::string &object : objects) {
         if (object.empty()) {
@@ -87,12 +88,19 @@ std::vector<double> race(const tune::Subject &subject, const std::vector<std::st
     return best;
 }
 
-/// Kept in the folder, since Adams2019 takes minutes. Past its patience, it searches greedily. Empty if it fails.
-std::string peer_object(const Options &options, const Work &work, const tune::Subject &subject, const std::string &autoscheduler) {
-    const auto file = [&](bool greedy) { return options.folder / fmt::format("{}.{}{}.o", work.name, autoscheduler, greedy ? ".greedy" : ""); };
+/// Kept in the folder, since Adams2019 takes minutes. Past its patience, it searches greedily. Empty if it
+/// fails.
+std::string peer_object(const Options &options, const Work &work, const tune::Subject &subject,
+                        const std::string &autoscheduler) {
+    const auto file = [&](bool greedy) {
+        return options.folder / fmt::format("{}.{}{}.o", work.name, autoscheduler, greedy ? ".greedy" : "");
+    };
     for (const bool greedy : {false, true}) {
         if (!fs::exists(file(false)) && !fs::exists(file(true))) {
-            const auto [succeeded, text] = tune::Child([&] { return compile_peer(subject, autoscheduler, greedy); }, {.seconds = options.patience}).wait();
+            const auto [succeeded, text] =
+                tune::Child([&] { return compile_peer(subject, autoscheduler, greedy); },
+                            {.seconds = options.patience})
+                    .wait();
             if (!succeeded) {
                 fmt::print(stderr, "{} fails on {}: {}\n", autoscheduler, work.name, text.substr(0, 200));
                 continue;
@@ -103,13 +111,18 @@ std::string peer_object(const Options &options, const Work &work, const tune::Su
         }
     }
     const bool greedy = !fs::exists(file(false));
-    const auto [runs, object] = tune::Child([&] {
-        std::string code = read_file(file(greedy));
-        Peer(subject, code).time();
-        return code;
-    }, {}).wait();
+    const auto [runs, object] = tune::Child(
+                                    [&] {
+                                        std::string code = read_file(file(greedy));
+                                        static Peer peer(subject, code);
+                                        peer.time();
+                                        return code;
+                                    },
+                                    {})
+                                    .wait();
     if (greedy || !runs) {
-        fmt::print("{} on {} {}\n", autoscheduler, work.name, runs ? "searched greedily" : "gave no code that runs");
+        fmt::print("{} on {} {}\n", autoscheduler, work.name,
+                   runs ? "searched greedily" : "gave no code that runs");
     }
     return runs ? object : "";
 }
@@ -187,7 +200,7 @@ int run(int argc, char **argv) {
             std::ranges::transform(times, times.begin(), [](double seconds) { return seconds * 1e3; });
             const double peer = std::accumulate(times.begin() + 2, times.end(), double{NAN},
                                                 [](double a, double b) { return std::fmin(a, b); });
-            table += fmt::format("{:18}{:15.2f}{:10.2f}{:10.2f}{:9.2f}x{:9.2f}x\n", work.name,
+            table += fmt::format("{:18}{:>15.2f}{:>10.2f}{:>10.2f}{:>9.2f}x{:>9.2f}x\n", work.name,
                                  fmt::join(times.begin() + 2, times.end(), ""), times[0], times[1],
                                  peer / times[0], peer / times[1]);
             logs = {logs[0] + std::log(peer / times[0]), logs[1] + std::log(peer / times[1])};

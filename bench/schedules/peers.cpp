@@ -18,12 +18,17 @@ Buffer<> view_of(const tune::Shape &shape, const std::string &samples, int dimen
     return Buffer<>(halide_type(shape.type), view.data, dimensions, sides.data());
 }
 
-Buffer<> planar_like(const Buffer<> &image) {
+/// With `margin` times its size on each side.
+Buffer<> planar_like(const Buffer<> &image, int margin = 0) {
     std::vector<int> sides;
+    std::vector<int> corner;
     for (int d = 0; d < image.dimensions(); ++d) {
-        sides.push_back(image.dim(d).extent());
+        corner.push_back(d < 2 ? -margin * image.dim(d).extent() : 0);
+        sides.push_back(image.dim(d).extent() - (2 * corner.back()));
     }
-    return Buffer<>(image.type(), sides);
+    Buffer<> planar(image.type(), sides);
+    planar.set_min(corner);
+    return planar;
 }
 
 } // namespace
@@ -50,7 +55,8 @@ Peer::Peer(const tune::Subject &subject, const std::string &object) : job_(subje
     for (const auto &[input, channels] : algorithm.inputs) {
         const Buffer<> given =
             view_of(job_.inputs[images_.size()], job_.samples[images_.size()], input.dimensions());
-        images_.push_back(planar_like(given));
+        // Halide's bounds for our borders can reach far beyond what it reads, and it checks them.
+        images_.push_back(planar_like(given, subject.is_text ? 1 : 0));
         images_.back().copy_from(given);
         images_.back().set_host_dirty();
         arguments_.push_back(images_.back().raw_buffer());

@@ -9,5 +9,5 @@ target_link_libraries(tilewright_spu_host PUBLIC tilewright_runtime tilewright_s
 
 # For users' libraries, and so never sanitized.
 add_library(tilewright_shipped_spu_host STATIC ${sources})
-target_compile_options(tilewright_shipped_spu_host PRIVATE ${options} -U_GLIBCXX_ASSERTIONS -g0 -fno-lto -fno-sanitize=all)
-target_include_directories(tilewright_shipped_spu_host PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(tilewright_shipped_spu_host PRIVATE ${options} -U_GLIBCXX_ASSERTIONS)
+tilewright_ship(tilewright_shipped_spu_host)

@@ -4,7 +4,7 @@
 
 namespace tilewright::runtime {
 
-int tw_rt1_spu_run(Call *call, const tw_spu_plan *plan, const void *elf, const double *numbers,
+int tw_rt2_spu_run(Call *call, const tw_spu_plan *plan, const void *elf, const double *numbers,
                    const std::uint64_t *uniforms, const tw_spu_array *arrays,
                    const tw_spu_work_list *work_list) {
     tw_spu_machine defaults{};

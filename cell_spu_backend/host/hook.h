@@ -8,7 +8,7 @@
 namespace tilewright::runtime {
 
 /// The fields of a tw_spu_task. A work list with no dimensions is none.
-extern "C" int tw_rt1_spu_run(Call *call, const tw_spu_plan *plan, const void *elf, const double *numbers,
+extern "C" int tw_rt2_spu_run(Call *call, const tw_spu_plan *plan, const void *elf, const double *numbers,
                               const std::uint64_t *uniforms, const tw_spu_array *arrays,
                               const tw_spu_work_list *work_list);
 

@@ -12,5 +12,5 @@ target_link_libraries(tilewright_spu_simulator PUBLIC tilewright_base m)
 
 # For users' libraries, and so never sanitized.
 add_library(tilewright_shipped_spu_simulator STATIC ${sources})
-target_compile_options(tilewright_shipped_spu_simulator PRIVATE ${options} -g0 -fno-lto -fno-sanitize=all)
-target_include_directories(tilewright_shipped_spu_simulator PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(tilewright_shipped_spu_simulator PRIVATE ${options})
+tilewright_ship(tilewright_shipped_spu_simulator)

@@ -167,7 +167,7 @@ private:
 } // namespace
 } // namespace cuda
 
-int tw_rt1_cuda_run(Call *call, Routine routine, const double *scalars, Buffer *images) {
+int tw_rt2_cuda_run(Call *call, Routine routine, const double *scalars, Buffer *images) {
     cuda::Queue queue(*call);
     TW_TRY(queue.open());
     cuda::Transfers transfers(*call, images);

@@ -1,5 +1,5 @@
 // The device code that Halide cannot express. Each kernel has a thread for each column and row, and a layer
-// of blocks for each image of a batch. The first two arguments are those of tw_rt1_cuda_launch.
+// of blocks for each image of a batch. The first two arguments are those of tw_rt2_cuda_launch.
 //
 // Hysteresis is a union-find over runs of weak pixels within words of 64, in three launches whatever the
 // picture. Node 0 stands for all strong pixels. A parent is always a lower node, so there is no cycle, and

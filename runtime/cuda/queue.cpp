@@ -64,7 +64,7 @@ tw_status Queue::release(void *memory) {
     while ((*link)->memory != memory) {
         link = &(*link)->next;
     }
-    tw_rt1_release(&call_, std::exchange(*link, (*link)->next));
+    tw_rt2_release(&call_, std::exchange(*link, (*link)->next));
     return check(call_, driver_->release(memory, call_.context.stream), "release memory");
 }
 
@@ -185,15 +185,15 @@ tw_status Queue::wait() {
 
 namespace tilewright::runtime {
 
-void *tw_rt1_cuda_allocate(Call *call, std::int64_t bytes) {
+void *tw_rt2_cuda_allocate(Call *call, std::int64_t bytes) {
     return call->queue->allocate(bytes);
 }
 
-int tw_rt1_cuda_release(Call *call, void *memory) {
+int tw_rt2_cuda_release(Call *call, void *memory) {
     return call->queue->release(memory);
 }
 
-void *tw_rt1_cuda_table(Call *call, const Buffer *table, int sample_bytes) {
+void *tw_rt2_cuda_table(Call *call, const Buffer *table, int sample_bytes) {
     Layout given{static_cast<char *>(table->data), sample_bytes, {0, 0, 0, 1}, {}};
     for (int d = 0; d < max_dimensions; ++d) {
         given.extent[d] = table->extent[d];
@@ -209,12 +209,12 @@ void *tw_rt1_cuda_table(Call *call, const Buffer *table, int sample_bytes) {
     return call->queue->upload(copy, packed.data, packed.packed_bytes()) == TW_OK ? copy : nullptr;
 }
 
-void *tw_rt1_cuda_constant(Call *call, std::uint64_t digest, const void *data, std::int64_t bytes) {
+void *tw_rt2_cuda_constant(Call *call, std::uint64_t digest, const void *data, std::int64_t bytes) {
     void *copy = nullptr;
     return call->queue->constant(digest, data, bytes, copy) == TW_OK ? copy : nullptr;
 }
 
-int tw_rt1_cuda_launch(Call *call, const Launch *launch, const std::uint64_t *arguments) {
+int tw_rt2_cuda_launch(Call *call, const Launch *launch, const std::uint64_t *arguments) {
     std::array<char, 32> name{};
     (void)std::snprintf(name.data(), name.size(), "kernel_%" PRId64, launch->kernel);
     return call->queue->launch(*launch, name.data(), arguments);

@@ -63,7 +63,7 @@ public:
              ++pair) {
             self.correlate(2 * pair);
         }
-        return tw_rt1_release(call, memory);
+        return tw_rt2_release(call, memory);
     }
 
 private:
@@ -267,7 +267,7 @@ Axis plan_axis(Call *call, Index results, Index kernel) {
 
 } // namespace
 
-int tw_rt1_correlate(Call *call, const Buffer *image, const Buffer *kernel, int whole, const Buffer *sums) {
+int tw_rt2_correlate(Call *call, const Buffer *image, const Buffer *kernel, int whole, const Buffer *sums) {
     Job job{.image = *image,
             .kernel = *kernel,
             .sums = *sums,
@@ -281,12 +281,12 @@ int tw_rt1_correlate(Call *call, const Buffer *image, const Buffer *kernel, int 
     }
     constexpr double cycles_per_point = 4;
     job.tasks = std::min<Index>(
-        tw_rt1_threads(call, cycles_per_point * static_cast<double>(job.tiles() * job.points())),
+        tw_rt2_threads(call, cycles_per_point * static_cast<double>(job.tiles() * job.points())),
         (job.tiles() + 1) / 2);
     const Task task = std::array{run_baseline, run_avx2, run_avx512}[call->target - TW_BASELINE];
-    int status = tw_rt1_parallel_for(call, task, -channels, channels, &job);
-    status = status != TW_OK ? status : tw_rt1_parallel_for(call, task, 0, static_cast<int>(job.tasks), &job);
-    tw_rt1_release(call, job.spectra);
+    int status = tw_rt2_parallel_for(call, task, -channels, channels, &job);
+    status = status != TW_OK ? status : tw_rt2_parallel_for(call, task, 0, static_cast<int>(job.tasks), &job);
+    tw_rt2_release(call, job.spectra);
     return status;
 }
 

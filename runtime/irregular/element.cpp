@@ -67,11 +67,11 @@ int element_taps(int size, int shape, int iterations, int length, int *offsets) 
     return count;
 }
 
-int tw_rt1_element_tap_count(int size, int shape, int iterations, int length) {
+int tw_rt2_element_tap_count(int size, int shape, int iterations, int length) {
     return element_taps(size, shape, iterations, length, nullptr);
 }
 
-int tw_rt1_element_taps(Call * /*call*/, int size, int shape, int iterations, int length,
+int tw_rt2_element_taps(Call * /*call*/, int size, int shape, int iterations, int length,
                         const Buffer *offsets) {
     element_taps(size, shape, iterations, length, offsets->row<int>(0));
     return TW_OK;

@@ -211,14 +211,14 @@ public:
 
         constexpr double cycles_per_word = 10;
         bands_ = std::clamp<Index>(rows_ / min_band_rows, 1,
-                                   tw_rt1_threads(call, cycles_per_word * static_cast<double>(words)));
+                                   tw_rt2_threads(call, cycles_per_word * static_cast<double>(words)));
         for (Index band = 1; band < bands_; ++band) {
             copy_in(first_row(band) - seam_rows, first_row(band));
         }
-        tw_rt1_parallel_for(call, settle_task, 0, static_cast<int>(bands_), this);
+        tw_rt2_parallel_for(call, settle_task, 0, static_cast<int>(bands_), this);
         join_bands();
-        tw_rt1_parallel_for(call, copy_out_task, 0, static_cast<int>(bands_), this);
-        return tw_rt1_release(call, memory);
+        tw_rt2_parallel_for(call, copy_out_task, 0, static_cast<int>(bands_), this);
+        return tw_rt2_release(call, memory);
     }
 
 private:
@@ -293,7 +293,7 @@ private:
 
 } // namespace
 
-int tw_rt1_hysteresis(Call *call, const Buffer *strong, const Buffer *weak, const Buffer *edges) {
+int tw_rt2_hysteresis(Call *call, const Buffer *strong, const Buffer *weak, const Buffer *edges) {
     return Hysteresis(*strong, *weak, *edges).run(call);
 }
 

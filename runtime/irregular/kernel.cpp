@@ -32,7 +32,7 @@ int quantise_kernel(std::span<double> weights, int sample_bits) {
     return shift;
 }
 
-int tw_rt1_quantise_kernel(Call *call, const Buffer *kernel, int sample_bits, const Buffer *weights) {
+int tw_rt2_quantise_kernel(Call *call, const Buffer *kernel, int sample_bits, const Buffer *weights) {
     const auto [width, height, channels] = kernel->extent;
     auto *values = call->allocate<double>(width * height);
     if (values == nullptr) {
@@ -49,7 +49,7 @@ int tw_rt1_quantise_kernel(Call *call, const Buffer *kernel, int sample_bits, co
         std::copy_n(values + (y * width), width, weights->row<std::int32_t>(y));
     }
     weights->row<std::int32_t>(0)[width] = shift;
-    return tw_rt1_release(call, values);
+    return tw_rt2_release(call, values);
 }
 
 } // namespace tilewright::runtime

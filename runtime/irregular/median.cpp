@@ -37,7 +37,7 @@ public:
         Histograms(job, memory, columns)
             .run(left, height * strip / job.strips, height * (strip + 1) / job.strips,
                  number / job.tiles / job.strips);
-        return tw_rt1_release(call, memory);
+        return tw_rt2_release(call, memory);
     }
 
 private:
@@ -132,11 +132,11 @@ private:
 
 } // namespace
 
-int tw_rt1_median_of_bytes(Call *call, const Buffer *image, int size, const Buffer *medians) {
+int tw_rt2_median_of_bytes(Call *call, const Buffer *image, int size, const Buffer *medians) {
     constexpr double cycles_per_sample = 30;
     const auto [width, height, channels] = medians->extent;
     const Index threads =
-        tw_rt1_threads(call, cycles_per_sample * static_cast<double>(width * height * channels));
+        tw_rt2_threads(call, cycles_per_sample * static_cast<double>(width * height * channels));
     // A tile's histograms stay within a core's own cache, unless the window is wider still.
     const Index tile_width = std::max<Index>(512, Index{4} * size);
     Job job{.image = *image,
@@ -145,7 +145,7 @@ int tw_rt1_median_of_bytes(Call *call, const Buffer *image, int size, const Buff
             .strips = std::min(threads, height),
             .tile_width = tile_width,
             .tiles = (width + tile_width - 1) / tile_width};
-    return tw_rt1_parallel_for(
+    return tw_rt2_parallel_for(
         call, size <= 255 ? Histograms<std::uint16_t>::task : Histograms<std::uint32_t>::task, 0,
         static_cast<int>(job.tiles * job.strips * channels), &job);
 }

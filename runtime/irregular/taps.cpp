@@ -69,12 +69,12 @@ void sobel_taps(int size, int order, std::span<double> taps) {
     }
 }
 
-int tw_rt1_gaussian_taps(Call * /*call*/, double sigma, int fraction_bits, const Buffer *taps) {
+int tw_rt2_gaussian_taps(Call * /*call*/, double sigma, int fraction_bits, const Buffer *taps) {
     gaussian_taps(sigma, fraction_bits, as_span(*taps));
     return TW_OK;
 }
 
-int tw_rt1_sobel_taps(Call * /*call*/, int size, int order, const Buffer *taps) {
+int tw_rt2_sobel_taps(Call * /*call*/, int size, int order, const Buffer *taps) {
     sobel_taps(size, order, as_span(*taps));
     return TW_OK;
 }

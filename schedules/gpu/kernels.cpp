@@ -91,7 +91,7 @@ Stmt Kernels::launch(const Stmt &body, const Grid &grid) {
           grid.blocks[1], grid.blocks[2], Expr(grid.threads), grid.shared_bytes}) {
         fields.push_back(cast<std::int64_t>(field));
     }
-    return propagate(call_runtime(Int(32), "tw_rt1_cuda_launch", {array_of(fields), array_of(words)}));
+    return propagate(call_runtime(Int(32), "tw_rt2_cuda_launch", {array_of(fields), array_of(words)}));
 }
 
 } // namespace tilewright::gpu

@@ -175,7 +175,7 @@ Stmt Memory::allocate(const std::string &stage, Bindings &host) {
     for (int value = 0; const Type type : storage.stage->types) {
         const Expr memory = name_it(
             host, allocation_name(*storage.stage, value),
-            call_runtime(Handle(), "tw_rt1_cuda_allocate", {storage.batch_step * batch_ * type.bytes()}));
+            call_runtime(Handle(), "tw_rt2_cuda_allocate", {storage.batch_step * batch_ * type.bytes()}));
         bind(storage, value++, memory, box, host);
         checks.push_back(must_exist(memory));
     }
@@ -213,7 +213,7 @@ Stmt Memory::release(const std::string &stage) const {
     std::vector<Stmt> calls;
     for (int value = 0; value < std::ssize(released.types); ++value) {
         calls.push_back(propagate(
-            call_runtime(Int(32), "tw_rt1_cuda_release", {pointer(allocation_name(released, value))})));
+            call_runtime(Int(32), "tw_rt2_cuda_release", {pointer(allocation_name(released, value))})));
     }
     return block(calls);
 }

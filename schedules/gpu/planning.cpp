@@ -104,7 +104,7 @@ Plan make_plan(const Algorithm &algorithm, const Placements &placements) {
 }
 
 const char *device_function(const Stage &stage) {
-    return stage.function == "tw_rt1_hysteresis" ? "tw_rt1_cuda_hysteresis" : nullptr;
+    return stage.function == "tw_rt2_hysteresis" ? "tw_rt2_cuda_hysteresis" : nullptr;
 }
 
 bool is_table(const Stage &stage) {

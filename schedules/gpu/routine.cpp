@@ -35,7 +35,7 @@ Stmt make_tables(const Plan &plan, const Sides &sides) {
             if (is_table(stage) && sides.device.contains(stage.name)) {
                 const Expr table = memory.describe(stage.name, 0, regions.at(stage.name).stored);
                 const Expr copy =
-                    call_runtime(Handle(), "tw_rt1_cuda_table", {table, stage.types[0].bytes()});
+                    call_runtime(Handle(), "tw_rt2_cuda_table", {table, stage.types[0].bytes()});
                 uploads.push_back(store(tables, i, reinterpret<std::uint64_t>(copy)));
             }
             ++i;
@@ -66,7 +66,7 @@ Stmt receive_sources(const Graph &graph, const Sides &sides, const Regions &regi
                                   Variable::make(Handle(), buffer_name(stage)),
                                   make_const(Int(64), std::ssize(bytes))};
             checks.push_back(memory.adopt(
-                stage.name, call_runtime(Handle(), "tw_rt1_cuda_constant", arguments), steps, host));
+                stage.name, call_runtime(Handle(), "tw_rt2_cuda_constant", arguments), steps, host));
         } else if (is_table(stage)) {
             const Bounds &box = regions.at(stage.name).stored;
             for (int d = 0; d < stage.dimensions; ++d) {
@@ -149,7 +149,7 @@ void add_routine(Module &module, const std::string &name, const Plan &plan, cons
         }
     }
     module.append(LoweredFunc(name, routine_arguments(),
-                              propagate(call_runtime(Int(32), "tw_rt1_cuda_run", arguments)),
+                              propagate(call_runtime(Int(32), "tw_rt2_cuda_run", arguments)),
                               LinkageType::External));
 }
 

@@ -51,7 +51,7 @@ Stmt over_tiles(const Tiling &tiling, const std::function<Stmt(const Interval &,
     };
     const Expr width = max(extent(tiling.columns), 1);
     const Expr height = max(extent(tiling.rows), 1);
-    const Expr threads = define(outer, "threads", call_runtime(Int(32), "tw_rt1_threads", {tiling.cycles}));
+    const Expr threads = define(outer, "threads", call_runtime(Int(32), "tw_rt2_threads", {tiling.cycles}));
 
     Expr strips = 1;
     if (tiling.splits_rows) {

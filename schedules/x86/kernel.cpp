@@ -11,6 +11,22 @@ namespace {
 
 using namespace ir;
 
+/// With no instruction for it, Halide rounds through an integer, which NaN and large numbers do not fit. They
+/// have no fraction to lose.
+class RoundOnlyFractions : public IRMutator {
+    using IRMutator::visit;
+    Expr visit(const Call *call) override {
+        if (!call->is_intrinsic(Call::round)) {
+            return IRMutator::visit(call);
+        }
+        const std::string name = unique_name("rounded");
+        const Expr value = Variable::make(call->type, name);
+        const Expr whole_from = make_const(call->type, call->type.bits() == 64 ? 0x1p52 : 0x1p23);
+        return Let::make(name, mutate(call->args[0]),
+                         select(strictify_float(abs(value) < whole_from), round(value), value));
+    }
+};
+
 /// The passes of Halide's own lowering that apply once storage is flat, in its order. Lifting
 /// invariants is left to LLVM: Halide would give each tap a pointer of its own.
 Stmt vectorise(Stmt s, const Target &target) {
@@ -20,7 +36,7 @@ Stmt vectorise(Stmt s, const Target &target) {
     s = stage_strided_loads(s);
     s = common_subexpression_elimination(s);
     s = simplify(flatten_nested_ramps(s));
-    s = use_idioms(s, target);
+    s = use_idioms(target.has_feature(Target::SSE41) ? s : RoundOnlyFractions().mutate(s), target);
     return share_gather_indices(find_intrinsics(s));
 }
 
@@ -28,7 +44,7 @@ Stmt vectorise(Stmt s, const Target &target) {
 class UseOurPool : public IRMutator {
     using IRMutator::visit;
     Expr visit(const Call *call) override {
-        return call->name == "halide_do_par_for" ? call_runtime(call->type, "tw_rt1_parallel_for", call->args)
+        return call->name == "halide_do_par_for" ? call_runtime(call->type, "tw_rt2_parallel_for", call->args)
                                                  : IRMutator::visit(call);
     }
 };

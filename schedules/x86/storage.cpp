@@ -145,7 +145,7 @@ std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, con
     std::vector<Stmt> checks;
     for (int value = 0; const Type type : storage.stage->types) {
         const Expr memory = name_it(bindings, storage.buffer(value++),
-                                    call_runtime(Handle(), "tw_rt1_allocate", {size * type.bytes()}));
+                                    call_runtime(Handle(), "tw_rt2_allocate", {size * type.bytes()}));
         checks.push_back(
             AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0, static_cast<int>(TW_OUT_OF_MEMORY)));
     }
@@ -157,7 +157,7 @@ Stmt Memory::release(const std::string &stage) const {
     std::vector<Stmt> calls;
     for (int value = 0; value < std::ssize(storage.stage->types); ++value) {
         calls.push_back(Evaluate::make(
-            call_runtime(Int(32), "tw_rt1_release", {Variable::make(Handle(), storage.buffer(value))})));
+            call_runtime(Int(32), "tw_rt2_release", {Variable::make(Handle(), storage.buffer(value))})));
     }
     return block(calls);
 }

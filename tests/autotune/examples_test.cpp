@@ -67,7 +67,9 @@ protected:
         }
         Halide::Buffer<> expected = planar(result.type(), result.dimensions(), shape);
         result.realize(expected, get_host_target().with_feature(Target::StrictFloat));
-        EXPECT_TRUE(same(buffers.back().image(), Pixels(view_of(expected, shape)), GetParam().tolerance));
+        // SPEs truncate floats.
+        EXPECT_TRUE(same(buffers.back().image(), Pixels(view_of(expected, shape)),
+                         GetParam().tolerance * (target == TW_SPU ? 4 : 1)));
     }
 };
 

@@ -45,8 +45,8 @@ std::string schedule_text(const Subject &subject, Schedule schedule, const Json 
         schedule.x86.vector_bytes = x86::vector_bytes(subject.job.target);
     }
     return tilewright::to_json({.schedule = schedule,
-                    .pipeline = subject.description,
-                    .measured = measured.is_null() ? "" : measured.dump()});
+                                .pipeline = subject.description,
+                                .measured = measured.is_null() ? "" : measured.dump()});
 }
 
 std::vector<Built> build(const Subject &subject, const std::vector<Candidate> &candidates, double seconds,

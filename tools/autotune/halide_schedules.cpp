@@ -11,27 +11,18 @@ namespace {
 
 using namespace ir;
 
-/// Halide knows no image but its buffer, and needs numbers for its estimates.
-class BuffersForImages : public IRMutator {
+/// Halide knows no image but its buffer, so it gets the sizes of whole images as numbers.
+class KnownSizes : public IRMutator {
+public:
+    explicit KnownSizes(std::map<std::string, Expr> sizes) : sizes_(std::move(sizes)) {}
+
+private:
     using IRMutator::visit;
     Expr visit(const Variable *variable) override {
-        return variable->param.defined() && variable->param.is_buffer()
-                   ? Variable::make(variable->type, replace_all(variable->name, ".image.", ".extent."),
-                                    variable->param)
-                   : variable;
+        return sizes_.contains(variable->name) ? sizes_.at(variable->name) : variable;
     }
 
-    /// Halide's own passes see a border's bounds only from clamps, as its BoundaryConditions have them.
-    Expr visit(const Select *choice) override {
-        const auto *inside = choice->condition.as<And>();
-        const auto *below = inside != nullptr ? inside->b.as<LT>() : nullptr;
-        if (choice->type != Int(32) || below == nullptr ||
-            !graph_equal(choice->true_value, likely(below->a))) {
-            return IRMutator::visit(choice);
-        }
-        const auto within = [&](const Expr &at) { return clamp(mutate(at), 0, mutate(below->b) - 1); };
-        return select(mutate(choice->condition), within(choice->true_value), within(choice->false_value));
-    }
+    std::map<std::string, Expr> sizes_;
 };
 
 /// The plugins lie beside libHalide.
@@ -77,8 +68,12 @@ Halide::Pipeline autoschedule(const Subject &subject, const std::string &autosch
     const auto sides = [](const Shape &shape) {
         return std::array{shape.width, shape.height, shape.channels};
     };
+    std::map<std::string, Expr> sizes;
     for (std::size_t i = 0; i < algorithm.inputs.size(); ++i) {
         Parameter input = algorithm.inputs[i].buffer;
+        for (int d = 0; const int side : sides(job.inputs[i])) {
+            sizes[fmt::format("{}.image.{}", input.name(), d++)] = side;
+        }
         for (int d = 0; d < input.dimensions(); ++d) {
             input.set_min_constraint_estimate(d, 0);
             input.set_extent_constraint_estimate(d, sides(job.inputs[i])[d]);
@@ -88,9 +83,9 @@ Halide::Pipeline autoschedule(const Subject &subject, const std::string &autosch
         Parameter scalar = algorithm.scalars[i].value;
         scalar.set_estimate(simplify(cast(scalar.type(), Expr(job.scalars[i]))));
     }
-    BuffersForImages renamer;
+    KnownSizes substitution(std::move(sizes));
     for (auto &[name, function] : build_environment(outputs_of(subject))) {
-        function.mutate(&renamer);
+        function.mutate(&substitution);
     }
     std::vector<Func> outputs;
     for (const Function &function : outputs_of(subject)) {

@@ -187,8 +187,8 @@ Subject read_subject(const SubjectOptions &options) {
     Subject subject;
     subject.job.target = options.target;
     subject.job.threads = options.threads;
-    const bool is_generator = !options.generator.empty() || options.pipeline.ends_with(".so");
-    (is_generator ? read_generator : read_text)(subject, options, pictures);
+    subject.is_text = options.generator.empty() && !options.pipeline.ends_with(".so");
+    (subject.is_text ? read_text : read_generator)(subject, options, pictures);
     return subject;
 }
 

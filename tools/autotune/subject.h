@@ -24,6 +24,7 @@ struct SubjectOptions {
 
 struct Subject {
     std::string description; ///< The pipeline's text, or the generator's name.
+    bool is_text = true;
     std::vector<Algorithm> variants;
     std::size_t chosen = 0; ///< The variant that the job takes, and that is tuned.
     Job job;
