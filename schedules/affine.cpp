@@ -88,7 +88,8 @@ std::int64_t Affine::sole_factor(const Expr &part) const {
 void Affine::add(const Affine &other, std::int64_t factor) {
     constant += other.constant * factor;
     for (const auto &[part, own] : other.terms) {
-        if ((terms[part] += own * factor) == 0) {
+        terms[part] += own * factor;
+        if (terms[part] == 0) {
             terms.erase(part);
         }
     }

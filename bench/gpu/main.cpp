@@ -7,6 +7,7 @@
 #include <cuda.h>
 #include <fmt/format.h>
 #include <fstream>
+#include <iostream>
 
 namespace tilewright::bench {
 namespace {
@@ -45,7 +46,7 @@ struct Photograph {
     /// Tiled to fill `view`. One channel is the green.
     [[nodiscard]] std::string rows_of(const tw_view &view) const {
         std::string rows(view.row_stride * view.height, '\0');
-        for (std::size_t y = 0; y < static_cast<std::size_t>(view.height); ++y) {
+        for (std::int64_t y = 0; y < view.height; ++y) {
             for (int i = 0; i < view.width * view.channels; ++i) {
                 rows[(y * view.row_stride) + i] =
                     samples[(3 * ((y % height * width) + (i / view.channels % width))) +
@@ -233,6 +234,6 @@ int main(int argc, char **argv) try {
     }
     return 0;
 } catch (const std::exception &error) {
-    fmt::print(stderr, "{}\n", error.what());
+    std::cerr << error.what() << '\n';
     return 1;
 }

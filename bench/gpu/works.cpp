@@ -36,7 +36,8 @@ struct List {
     std::vector<GpuWork> works;
 
     template <Operator Op>
-    void add(const Op &op, const std::string &size, decltype(GpuWork::theirs) theirs, int channels = 1) {
+    void add(const Op &op, const std::string &size, const decltype(GpuWork::theirs) &theirs,
+             int channels = 1) {
         works.push_back({.op = Op::info.name,
                          .name = fmt::format("{} {}", Op::info.name, size),
                          .channels = channels,
@@ -44,7 +45,7 @@ struct List {
                                        tw_context *context) { return shape(op, input, output, context); },
                          .ours = [op](const tw_view &input, tw_view &output,
                                       tw_context *context) { return run(op, input, output, context); },
-                         .theirs = std::move(theirs)});
+                         .theirs = theirs});
     }
 };
 

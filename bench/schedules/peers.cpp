@@ -56,7 +56,7 @@ Peer::Peer(const tune::Subject &subject, const std::string &object) : job_(subje
         const Buffer<> given =
             view_of(job_.inputs[images_.size()], job_.samples[images_.size()], input.dimensions());
         // Halide's bounds for our borders can reach far beyond what it reads, and it checks them.
-        images_.push_back(planar_like(given, subject.is_text ? 1 : 0));
+        images_.push_back(planar_like(given, subject.is_text ? 2 : 0));
         images_.back().copy_from(given);
         images_.back().set_host_dirty();
         arguments_.push_back(images_.back().raw_buffer());

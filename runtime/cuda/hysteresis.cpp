@@ -6,7 +6,7 @@ int tw_rt2_cuda_hysteresis(Call *call, const Buffer *strong, const Buffer *weak,
     constexpr std::int64_t nodes_per_word = 32;
     const std::array size{weak->extent[0], weak->extent[1], weak->batch};
     const std::int64_t nodes = (size[0] * size[1] * nodes_per_word) + 1;
-    if (nodes > UINT32_MAX) {
+    if (nodes >= std::int64_t{1} << 32) {
         return call->fail(
             TW_BAD_ARGUMENT,
             "canny on CUDA takes under 2^33 pixels an image, with rows counted in whole 64s; use "

@@ -105,7 +105,8 @@ private:
         if (end - first <= Queue::immediate_bytes) {
             // So a kernel or a template on the host costs no wait.
             Layout mirror = padded;
-            if ((mirror.data = call_.allocate<char>(end - first)) == nullptr) {
+            mirror.data = call_.allocate<char>(end - first);
+            if (mirror.data == nullptr) {
                 return TW_OUT_OF_MEMORY;
             }
             given.copy_to(mirror);

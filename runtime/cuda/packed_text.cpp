@@ -20,7 +20,8 @@ void decode_block(const Byte *in, const Byte *end, Byte *out) {
         const Byte token = *in++;
         const std::size_t literals = length(token >> 4);
         out = std::copy_n(in, literals, out);
-        if ((in += literals) < end) {
+        in += literals;
+        if (in < end) {
             const Byte *earlier = out - (in[0] | (in[1] << 8));
             in += 2;
             for (std::size_t count = length(token & 15) + 4; count > 0; --count) {

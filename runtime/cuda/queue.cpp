@@ -120,7 +120,8 @@ tw_status Queue::upload(void *to, const void *from, std::int64_t bytes) {
 
 tw_status Queue::constant(std::uint64_t digest, const void *data, std::int64_t bytes, void *&copy) {
     return device_->remember(call_, digest, constant_part, copy, [&](Handle &made) {
-        if ((made = allocate(bytes)) == nullptr) {
+        made = allocate(bytes);
+        if (made == nullptr) {
             return TW_OUT_OF_MEMORY;
         }
         TW_TRY(upload(made, data, bytes));

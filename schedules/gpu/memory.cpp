@@ -145,7 +145,7 @@ Stmt Memory::adopt(const std::string &stage, const Expr &data, const Exprs &step
     return must_exist(memory);
 }
 
-Expr Memory::lay_out(Storage &storage, const Exprs &extents, Type type, Bindings &host) const {
+Expr Memory::lay_out(Storage &storage, const Exprs &extents, Type type, Bindings &host) {
     const Stage &stage = *storage.stage;
     const auto name = [&](const Expr &value) {
         return name_it(host, unique_name(stage.name + ".pitch"), simplify(value));

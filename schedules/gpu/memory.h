@@ -77,7 +77,7 @@ public:
 
 private:
     /// Sets the steps, and gives the samples in all.
-    Expr lay_out(Storage &storage, const ir::Exprs &extents, Type type, ir::Bindings &host) const;
+    static Expr lay_out(Storage &storage, const ir::Exprs &extents, Type type, ir::Bindings &host);
     static void bind(const Storage &storage, int value, const Expr &data, const Bounds &box,
                      ir::Bindings &host);
 

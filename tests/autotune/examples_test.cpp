@@ -34,7 +34,7 @@ tw_view view_of(const Halide::Buffer<> &buffer, const Pixels &shape) {
 
 class Examples : public testing::TestWithParam<Example> {
 protected:
-    void check(tw_target target, const Schedule &schedule = {}) {
+    static void check(tw_target target, const Schedule &schedule = {}) {
         const Algorithm algorithm = algorithm_of(GetParam().name, GetParam().parameters);
         Random random(40);
         std::vector<Pixels> inputs;

@@ -82,9 +82,8 @@ void OnDevice::download() const {
 }
 
 void OnDevice::copy(bool upwards) const {
-    CUDA_MEMCPY2D rows{};
-    rows.srcMemoryType = upwards ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-    rows.dstMemoryType = upwards ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
+    CUDA_MEMCPY2D rows{.srcMemoryType = upwards ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE,
+                       .dstMemoryType = upwards ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST};
     rows.srcHost = rows.dstHost = host_;
     rows.srcDevice = rows.dstDevice = memory_ + shift_;
     rows.srcPitch = rows.dstPitch = rows.WidthInBytes = bytes_;

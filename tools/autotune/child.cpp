@@ -68,7 +68,8 @@ bool interrupted(bool forget) {
 Child::Child(const std::function<std::string()> &work, Limits limits)
     : limits_(limits), file_(memfd_create("result", MFD_CLOEXEC)) {
     (void)std::fflush(nullptr);
-    if (file_ < 0 || (process_ = fork()) < 0) {
+    process_ = file_ < 0 ? -1 : fork();
+    if (process_ < 0) {
         const int cause = errno;
         close(file_);
         throw Error(fmt::format("cannot start a process: {}", std::strerror(cause)));
@@ -104,8 +105,11 @@ std::string Child::broken_limit() const {
 bool Child::poll() {
     if (process_ > 0 && waitpid(process_, &status_, WNOHANG) == process_) {
         process_ = 0;
-    } else if (process_ > 0 && stopped_for_.empty() && !(stopped_for_ = broken_limit()).empty()) {
-        kill(process_, SIGKILL);
+    } else if (process_ > 0 && stopped_for_.empty()) {
+        stopped_for_ = broken_limit();
+        if (!stopped_for_.empty()) {
+            kill(process_, SIGKILL);
+        }
     }
     return process_ == 0;
 }

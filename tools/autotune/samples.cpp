@@ -20,14 +20,13 @@ void with_type(tw_type type, const Use &use) {
 }
 
 template <typename T>
-constexpr double full_scale =
-    std::is_floating_point_v<T> ? 1 : static_cast<double>(std::numeric_limits<T>::max());
+constexpr double full_scale = std::is_floating_point_v<T> ? 1 : std::numeric_limits<T>::max();
 
 /// Calls `use` with the number of each of `wanted`'s samples, and that of the given sample which stands for
 /// it.
 void match_samples(const Shape &given, const Shape &wanted,
                    const std::function<void(std::size_t, std::size_t)> &use) {
-    for (std::size_t y = 0; y < static_cast<std::size_t>(wanted.height); ++y) {
+    for (std::int64_t y = 0; y < wanted.height; ++y) {
         for (int x = 0; x < wanted.width; ++x) {
             for (int c = 0; c < wanted.channels; ++c) {
                 const std::size_t pixel = (y * wanted.width) + x;

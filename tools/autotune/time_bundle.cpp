@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <fstream>
+#include <iostream>
 #include <numeric>
 #include <sstream>
 
@@ -77,6 +78,6 @@ int main() try {
     tilewright::tune::time_bundle(std::filesystem::read_symlink("/proc/self/exe").parent_path());
     return 0;
 } catch (const std::exception &error) {
-    fmt::print(stderr, "time: {}\n", error.what());
+    std::cerr << "time: " << error.what() << '\n';
     return 1;
 }

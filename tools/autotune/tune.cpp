@@ -49,7 +49,7 @@ public:
             throw Error("the default schedule does not compile: " + reference.failure);
         }
         compile_seconds_ = round_seconds_ = seconds_since(start);
-        trials_.emplace(subject_.job, reference.code);
+        trials_ = std::make_unique<Trials>(subject_.job, reference.code);
         fmt::print(stderr, "The default takes {}.\n",
                    describe_time(trials_->reference_time(), subject_.job.target));
 
@@ -211,7 +211,7 @@ private:
     std::optional<Schedule> earlier_;
     Search search_;
     fs::path journal_;
-    std::optional<Trials> trials_;
+    std::unique_ptr<Trials> trials_;
     History history_;
     std::pair<double, Schedule> quickest_{1, {}}; ///< Its speed-up too.
     double resumed_seconds_ = 0;
