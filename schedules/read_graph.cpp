@@ -14,6 +14,9 @@ using namespace ir;
 /// Halide numbers the Funcs of a process to keep their names apart. This takes the numbers off again.
 std::string stem(std::string name) {
     name = name.substr(0, name.find('$'));
+    if (name.starts_with("lambda_") && name.find_last_not_of("0123456789") == std::strlen("lambda")) {
+        return "lambda";
+    }
     const bool unnamed = name.size() > 1 && name.find_first_not_of("0123456789", 1) == std::string::npos;
     return unnamed ? name.substr(0, 1) : name;
 }

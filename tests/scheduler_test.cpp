@@ -182,6 +182,22 @@ INSTANTIATE_TEST_SUITE_P(Funcs, Scheduler,
                                          Case{"HalideBorders", halide_borders}),
                          testing::PrintToStringParamName());
 
+TEST(Stages, OfHalidesOwnHelpersHaveTheSameNamesEveryTime) {
+    const auto names = [] {
+        const ImageParam input(UInt(8), 3, "input");
+        const Func result = halide_borders(BoundaryConditions::repeat_edge(input), 9, 9);
+        std::vector<std::string> all;
+        for (const Stage &stage :
+             read_graph(
+                 {.inputs = {{input.parameter(), 0}}, .scalars = {}, .outputs = {{"output", {result}}}})
+                 .stages) {
+            all.push_back(stage.name);
+        }
+        return all;
+    };
+    EXPECT_THAT(names(), testing::AllOf(testing::Contains("lambda"), names()));
+}
+
 TEST(Regions, AskForAClampOnAnUnboundedCoordinate) {
     const ImageParam input(Int(32), 2, "input");
     const Algorithm algorithm{.inputs = {{input.parameter(), 1}},

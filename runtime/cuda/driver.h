@@ -68,6 +68,7 @@ struct PoolProperties {
     X(find_kernel, cuModuleGetFunction, (Handle *, Handle, const char *)) \
     X(launch, cuLaunchKernel, \
       (Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void **, void **)) \
+    X(is_capturing, cuStreamIsCapturing, (Handle, int *)) \
     X(wait, cuStreamSynchronize, (Handle))
 // clang-format on
 

@@ -109,6 +109,14 @@ tw_status Queue::copy(const Layout &from, const Layout &to, bool upwards, bool p
 }
 
 tw_status Queue::upload(void *to, const void *from, std::int64_t bytes) {
+    // A graph would read `from` again at each replay, when it is long gone.
+    int capture = 0;
+    TW_TRY(check(call_, driver_->is_capturing(call_.context.stream, &capture), "use the stream"));
+    if (capture != 0) {
+        return call_.fail(TW_UNSUPPORTED,
+                          "this call copies from the host, which a CUDA graph cannot replay; keep all images "
+                          "on the device, and compile the pipeline with fixed parameters");
+    }
     for (std::int64_t done = 0; done < bytes; done += immediate_bytes) {
         TW_TRY(check(call_,
                      driver_->upload(static_cast<char *>(to) + done, static_cast<const char *>(from) + done,

@@ -54,6 +54,13 @@ void Stream::wait() const {
     TW_DRIVER(cuStreamSynchronize, static_cast<CUstream>(handle_));
 }
 
+void Stream::capture(const std::function<void()> &work) const {
+    CUgraph graph = nullptr;
+    TW_DRIVER(cuStreamBeginCapture, static_cast<CUstream>(handle_), CU_STREAM_CAPTURE_MODE_RELAXED);
+    work();
+    TW_DRIVER(cuStreamEndCapture, static_cast<CUstream>(handle_), &graph);
+}
+
 bool has_current_context() {
     CUcontext context = nullptr;
     TW_DRIVER(cuCtxGetCurrent, &context);

@@ -19,6 +19,8 @@ public:
 
     [[nodiscard]] tw_context context() const { return {.target = TW_CUDA, .stream = handle_}; }
     void wait() const;
+    /// Runs `work` while the stream is captured into a graph, which is not used.
+    void capture(const std::function<void()> &work) const;
 
 private:
     void *handle_ = nullptr;

@@ -126,6 +126,17 @@ TEST_F(Cuda, CallsOnDeviceImagesNeitherWaitNorCopyThem) {
     }
 }
 
+TEST_F(Cuda, AGraphCannotCaptureATableFromTheHost) {
+    const Stream stream;
+    const Buffer image(pixels_);
+    const OnDevice from(stream, image.view);
+    const OnDevice to(stream, image.view);
+    stream.capture([&] {
+        EXPECT_THAT([&] { run_by_route(Gaussian{.sigma = 2}, from.view, to.view, stream.context()); },
+                    fails_with<Error>("graph cannot replay"));
+    });
+}
+
 TEST_F(Cuda, ACallLeavesTheThreadsContextAsItWas) {
     std::jthread([&] {
         EXPECT_TRUE(same(run_in_library(Gaussian{.size = 5}, pixels_, {.target = TW_CUDA}),

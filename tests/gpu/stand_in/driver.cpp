@@ -21,6 +21,7 @@ struct CUctx_st {};
 struct CUmemPoolHandle_st {};
 struct CUstream_st {
     std::vector<std::function<void()>> pending;
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE; ///< No graph is kept.
 };
 struct CUfunc_st {
     Kernel kernel;
@@ -269,6 +270,15 @@ CUresult cuStreamDestroy(CUstream stream) {
         drain(stream);
         delete stream;
     });
+}
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {
+    return give(&stream->capture, CU_STREAM_CAPTURE_STATUS_ACTIVE);
+}
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *) {
+    return give(&stream->capture, CU_STREAM_CAPTURE_STATUS_NONE);
+}
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status) {
+    return give(status, stream_of(stream).capture);
 }
 CUresult cuStreamSynchronize(CUstream stream) {
     return serve([&] {
