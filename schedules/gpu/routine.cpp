@@ -26,8 +26,12 @@ Stmt make_tables(const Plan &plan, const Sides &sides) {
         }
     }
     const x86::Knobs knobs = x86::complete({}, host, TW_BASELINE);
+    // The host's copies of the images come after the device's.
     for (Stage &stage : host.graph.stages) {
         stage.image += stage.image >= 0 ? static_cast<int>(images) : 0;
+    }
+    if (std::vector<Parameter> &inputs = host.graph.inputs; !inputs.empty()) {
+        inputs.insert(inputs.begin(), images, Parameter());
     }
     return x86::loop_nest(host, knobs, [&](const x86::Memory &memory, const Regions &regions) {
         std::vector<Stmt> uploads;

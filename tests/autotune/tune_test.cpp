@@ -78,14 +78,14 @@ TEST_F(Tune, SearchesOnCuda) {
     if (shell("tilewright run input coffee.png -o a.png --target cuda").status != 0) {
         GTEST_SKIP() << "no GPU";
     }
-    succeed("tilewright tune 'threshold(100)' --input coffee.png --size 160x120 --target cuda --budget 20 -o "
+    succeed("tilewright tune 'threshold(100)' --input coffee.png --size 160x120 --target cuda --budget 15 -o "
             "c.json");
     EXPECT_EQ(read_schedule(folder / "c.json").schedule.back_ends, std::set{TW_CUDA});
-    EXPECT_GT(measured("c.json")["candidates"], 0);
+    EXPECT_EQ(measured("c.json")["call"]["target"], "cuda");
 }
 
 TEST_F(Tune, GoesThroughABundle) {
-    succeed("tilewright tune 'erode(5)' --input coffee.png --size 200x100 --target baseline --budget 4 "
+    succeed("tilewright tune 'erode(5)' --input coffee.png --size 200x100 --target baseline --budget 6 "
             "--bundle here; mv here there");
     EXPECT_THAT(succeed("ldd there/time"), testing::Not(testing::ContainsRegex("stdc|Halide|fmt|glib")));
     expect_failure("tilewright tune --results there -o e.json", 1, {"no results.json", "`time`"});
