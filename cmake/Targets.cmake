@@ -13,11 +13,9 @@ if(TILEWRIGHT_SANITIZE)
     target_link_options(tilewright_base INTERFACE -fsanitize=address,undefined)
 endif()
 
-# For code that goes into users' libraries. Its C++ names carry the version of runtime/hooks.h too, so that libraries
-# from releases with different versions link into one program.
+# For code that goes into users' libraries, and so is never sanitized.
 function(tilewright_ship target)
     target_compile_options(${target} PRIVATE -g0 -fno-lto -fno-sanitize=all)
-    target_compile_definitions(${target} PRIVATE tilewright=tilewright_rt2)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
 endfunction()
 
