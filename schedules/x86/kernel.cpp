@@ -27,6 +27,20 @@ class RoundOnlyFractions : public IRMutator {
     }
 };
 
+/// Halide's find_intrinsics takes parts out of a let's value, even from under a let within that value.
+class UnnestLets : public IRMutator {
+    using IRMutator::visit;
+    Stmt visit(const LetStmt *outer) override {
+        const auto *inner = outer->value.as<Let>();
+        if (inner == nullptr || outer->value.type().is_scalar()) {
+            return IRMutator::visit(outer);
+        }
+        const std::string name = unique_name("unnested");
+        const Expr value = substitute(inner->name, Variable::make(inner->value.type(), name), inner->body);
+        return mutate(LetStmt::make(name, inner->value, LetStmt::make(outer->name, value, outer->body)));
+    }
+};
+
 /// The passes of Halide's own lowering that apply once storage is flat, in its order. Lifting
 /// invariants is left to LLVM: Halide would give each tap a pointer of its own.
 Stmt vectorise(Stmt s, const Target &target) {
@@ -37,7 +51,7 @@ Stmt vectorise(Stmt s, const Target &target) {
     s = common_subexpression_elimination(s);
     s = simplify(flatten_nested_ramps(s));
     s = use_idioms(target.has_feature(Target::SSE41) ? s : RoundOnlyFractions().mutate(s), target);
-    return share_gather_indices(find_intrinsics(s));
+    return share_gather_indices(find_intrinsics(UnnestLets().mutate(s)));
 }
 
 /// Sends Halide's parallel loops to our pool.
