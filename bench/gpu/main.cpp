@@ -84,8 +84,8 @@ public:
             }
             const std::size_t kept = allocations_.size();
             const Measurement row = measure(work, tw_image(nullptr, TW_U8, width, height, work.channels));
-            fmt::print("{:20}{:10.1f}{:10.1f}{:7.1f}x{:10.1f}\n", row.work, 1e6 * row.ours, 1e6 * row.theirs,
-                       row.ratio(), 1e6 * row.copy);
+            fmt::print("{:20}{:>10.1f}{:>10.1f}{:>7.1f}x{:>10.1f}\n", row.work, 1e6 * row.ours,
+                       1e6 * row.theirs, row.ratio(), 1e6 * row.copy);
             if (!std::isnan(row.theirs)) {
                 rows.push_back(row);
             }

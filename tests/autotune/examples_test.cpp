@@ -34,7 +34,7 @@ tw_view view_of(const Halide::Buffer<> &buffer, const Pixels &shape) {
 
 class Examples : public testing::TestWithParam<Example> {
 protected:
-    static void check(tw_target target, const Schedule &schedule = {}) {
+    static void check(tw_target target, const Schedule &schedule = {}, double looseness = 1) {
         const Algorithm algorithm = algorithm_of(GetParam().name, GetParam().parameters);
         Random random(40);
         std::vector<Pixels> inputs;
@@ -67,9 +67,8 @@ protected:
         }
         Halide::Buffer<> expected = planar(result.type(), result.dimensions(), shape);
         result.realize(expected, get_host_target().with_feature(Target::StrictFloat));
-        // SPEs truncate floats.
-        EXPECT_TRUE(same(buffers.back().image(), Pixels(view_of(expected, shape)),
-                         GetParam().tolerance * (target == TW_SPU ? 4 : 1)));
+        EXPECT_TRUE(
+            same(buffers.back().image(), Pixels(view_of(expected, shape)), GetParam().tolerance * looseness));
     }
 };
 
@@ -83,9 +82,13 @@ TEST_P(Examples, EqualHalideOnCuda) {
 }
 
 TEST_P(Examples, EqualHalideOnSpes) {
-    // Its table is too large for the local store.
-    const bool has_table = GetParam().name == "local_laplacian";
-    check(TW_SPU, has_table ? Schedule{.placements = {{"boost", Placement::inlined}}} : Schedule{});
+    // SPEs truncate floats. That may move an index into this one's table, whose steps are some 40 levels
+    // high. The table does not fit the local store, so it is computed where it is read.
+    if (GetParam().name == "local_laplacian") {
+        check(TW_SPU, {.placements = {{"boost", Placement::inlined}}}, 80);
+    } else {
+        check(TW_SPU, {}, 4);
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(
