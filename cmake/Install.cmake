@@ -14,7 +14,7 @@ install(DIRECTORY runtime generators DESTINATION ${headers} FILES_MATCHING PATTE
 # The program keeps the path of the libHalide that it was built with.
 set_target_properties(tilewright PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH $<TARGET_FILE_DIR:Halide::Halide>)
 install(TARGETS tilewright tilewright-time)
-set(compiler_parts generator tools compiler spu spu_isa spu_host spu_simulator schedules generators runtime)
+set(compiler_parts generator tools front compiler files spu spu_isa spu_host spu_simulator schedules generators runtime)
 list(TRANSFORM compiler_parts PREPEND tilewright_)
 install(TARGETS ${compiler_parts} ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/tilewright)
 

@@ -1,10 +1,13 @@
+add_library(tilewright_files STATIC files.cpp)
+target_link_libraries(tilewright_files PUBLIC tilewright_base PRIVATE PkgConfig::GLIB fmt::fmt)
+
 add_library(tilewright_compiler STATIC
-    archive.cpp back_ends.cpp cache.cpp embedded.cpp executable.cpp explain.cpp files.cpp formats.cpp generator.cpp
+    archive.cpp back_ends.cpp cache.cpp embedded.cpp executable.cpp explain.cpp formats.cpp generator.cpp
     header.cpp library.cpp loader.cpp parallel.cpp pipeline.cpp program.cpp schedule_file.cpp settings.cpp
     text/elaborate.cpp text/functions.cpp text/parse.cpp text/source.cpp text/tokens.cpp text/value.cpp text/variants.cpp)
 add_library(Tilewright::compiler ALIAS tilewright_compiler)
 tilewright_use_halide(tilewright_compiler)
-target_link_libraries(tilewright_compiler PUBLIC tilewright_schedules tilewright_spu
+target_link_libraries(tilewright_compiler PUBLIC tilewright_schedules tilewright_spu tilewright_files
     PRIVATE PkgConfig::GLIB nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 # What embedded.cpp includes.

@@ -13,7 +13,9 @@ typedef enum tw_status {
     TW_BAD_ARGUMENT = 1, /**< A view or a parameter is wrong. */
     TW_UNSUPPORTED = 2,  /**< The library or the machine lacks the target. */
     TW_OUT_OF_MEMORY = 3,
-    TW_DEVICE_ERROR = 4 /**< The device or its driver failed. */
+    TW_DEVICE_ERROR = 4, /**< The device or its driver failed. */
+    TW_BAD_DATA = 5, /**< The call is right, but what the input holds allows no result, or not all of one. */
+    TW_CANCELLED = 6 /**< A callback asked to stop. */
 } tw_status;
 
 /** The type of one sample. */

@@ -13,12 +13,16 @@ target_compile_definitions(tilewright_test_support PUBLIC
     TILEWRIGHT_PROGRAM="$<TARGET_FILE:tilewright>")
 target_link_libraries(tilewright_test_support PUBLIC tilewright_compiler tilewright_test_pixels)
 
+add_custom_target(tilewright_sanitized_tests)
 function(tilewright_add_tests target label)
     add_executable(${target} ${ARGN})
     tilewright_use_halide(${target})
     target_link_libraries(${target} PRIVATE tilewright_test_support)
     gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label} TIMEOUT 600
         ENVIRONMENT TILEWRIGHT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+    if(label STREQUAL "sanitize")
+        add_dependencies(tilewright_sanitized_tests ${target})
+    endif()
 endfunction()
 
 # Quick and seeded. They run under the sanitizers too.
@@ -54,3 +58,6 @@ else()
     message(WARNING "There is no nvcc, so the tests of CUDA without a GPU are left out.")
 endif()
 add_subdirectory(autotune)
+add_subdirectory(stereo)
+add_subdirectory(segment)
+add_subdirectory(avs)

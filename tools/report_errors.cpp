@@ -1,28 +1,20 @@
 #include "tools/report_errors.h"
 
 #include "generators/error.h"
+#include "tools/front/exit_status.h"
 
 #include <Halide.h>
-#include <iostream>
 
 namespace tilewright {
 
 int report_errors(const std::function<int()> &job) {
-    const auto report = [](const char *message, int status) {
-        std::cerr << "tilewright: " << message << '\n';
-        return status;
-    };
-    try {
-        return job();
-    } catch (const UsageError &error) {
-        return report(error.what(), 2);
-    } catch (const std::bad_alloc &) {
-        return report("out of memory", 1);
-    } catch (const std::exception &error) {
-        return report(error.what(), 1);
-    } catch (const Halide::Error &error) {
-        return report(error.what(), 1);
-    }
+    return exit_status_of([&] {
+        try {
+            return job();
+        } catch (const Halide::Error &error) {
+            throw Error(error.what());
+        }
+    });
 }
 
 } // namespace tilewright

@@ -4,7 +4,7 @@
 
 namespace tilewright {
 
-/// The exit status that `job` returns. If it throws, this prints why, and gives 2 for a wrong call or else 1.
+/// As exit_status_of, for a job that uses Halide, whose errors are no std::exception.
 int report_errors(const std::function<int()> &job);
 
 } // namespace tilewright

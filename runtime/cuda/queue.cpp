@@ -40,19 +40,24 @@ Queue::~Queue() {
     driver_->pop_context(&ours);
 }
 
-char *Queue::allocate(std::int64_t bytes) {
-    auto *allocation = call_.allocate<Allocation>(1);
-    if (allocation == nullptr) {
-        return nullptr;
-    }
-    const Result result = driver_->allocate(&allocation->memory, std::max<std::int64_t>(bytes, 1),
-                                            device_->pool, call_.context.stream);
+tw_status Queue::allocate_lasting(std::int64_t bytes, void *&memory) {
+    const Result result =
+        driver_->allocate(&memory, std::max<std::int64_t>(bytes, 1), device_->pool, call_.context.stream);
     if (result == out_of_memory) {
         call_.fail(TW_OUT_OF_MEMORY,
                    "could not get %" PRId64 " bytes on the device; compute smaller rectangles or batches",
                    bytes);
     }
-    if (check(call_, result, "allocate on the stream") != TW_OK) {
+    return check(call_, result, "allocate on the stream");
+}
+
+tw_status Queue::release_lasting(void *memory) {
+    return check(call_, driver_->release(memory, call_.context.stream), "release memory");
+}
+
+char *Queue::allocate(std::int64_t bytes) {
+    auto *allocation = call_.allocate<Allocation>(1);
+    if (allocation == nullptr || allocate_lasting(bytes, allocation->memory) != TW_OK) {
         return nullptr;
     }
     allocation->next = std::exchange(allocations_, allocation);
@@ -65,7 +70,7 @@ tw_status Queue::release(void *memory) {
         link = &(*link)->next;
     }
     tw_rt2_release(&call_, std::exchange(*link, (*link)->next));
-    return check(call_, driver_->release(memory, call_.context.stream), "release memory");
+    return release_lasting(memory);
 }
 
 tw_status Queue::check_pointer(const void *data, const char *name) {

@@ -24,6 +24,9 @@ public:
     /// Null, with the error set, if there is no memory.
     char *allocate(std::int64_t bytes);
     tw_status release(void *memory);
+    /// The same for memory that outlives the call.
+    tw_status allocate_lasting(std::int64_t bytes, void *&memory);
+    tw_status release_lasting(void *memory);
 
     /// Refuses what a kernel on this device could not reach.
     tw_status check_pointer(const void *data, const char *name);

@@ -3,23 +3,20 @@
 #pragma once
 
 #include "compiler/formats.h"
+#include "tools/front/machine.h"
 
 #include <filesystem>
 #include <map>
 
 namespace tilewright::cli {
 
-struct RunOptions {
+struct RunOptions : MachineOptions {
     std::string pipeline;
     std::vector<std::filesystem::path> inputs;
     std::filesystem::path output;
     std::vector<std::string> further_inputs, further_outputs, settings; ///< Each is NAME=VALUE.
     std::string suffix;
-    tw_target target = TW_CPU;
-    int threads = 0;
-    int device = 0;
-    int spes = 0;
-    std::filesystem::path schedule, stats, trace;
+    std::filesystem::path schedule;
 };
 
 /// For commands that see the formats of images and no pixels.
@@ -68,6 +65,13 @@ int explain(const ExplainOptions &options);
 int tune(const TuneOptions &options);
 int list_operators();
 int list_peaks(const PeakOptions &options);
+
+/// A command that is a program of its own, beside this one.
+struct App {
+    const char *name, *summary, *needs;
+};
+/// Replaces this process. `words` start with the command's name, and end with null.
+[[noreturn]] void become_app(const App &app, char **words);
 
 /// Splits each NAME=VALUE of an option, with the name in lower case. Throws UsageError for a name given
 /// twice.

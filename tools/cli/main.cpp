@@ -1,29 +1,17 @@
-#include "cell_spu_backend/launch/launch.h"
-#include "runtime/cpu.h"
-#include "runtime/names.h"
 #include "runtime/program.h"
 #include "tools/cli/commands.h"
+#include "tools/front/options.h"
 #include "tools/report_errors.h"
-
-#include <CLI/CLI.hpp>
 
 namespace tilewright::cli {
 namespace {
 
 constexpr const char *pipeline_help = "Pipeline text, or the name of a .tw file";
 
-/// An option that takes one of `names`, from `first` on, and stores its index.
-template <typename Enum, std::size_t Count>
-CLI::Option *add_choice(CLI::App &command, const std::string &flag, Enum &value,
-                        const std::array<const char *, Count> &names, std::size_t first,
-                        const std::string &help) {
-    const auto store = [&](const std::string &word) {
-        value = static_cast<Enum>(std::ranges::find(names, word) - names.begin());
-    };
-    return command.add_option_function<std::string>(flag, store, help)
-        ->transform(
-            CLI::IsMember(std::vector<std::string>(names.begin() + first, names.end()), CLI::ignore_case));
-}
+constexpr std::array apps{
+    App{"stereo", "Turn a rectified pair into a disparity map or an elevation model", "GDAL"},
+    App{"segment", "Grow a surface from seeds through a CT or MR volume", "ITK"},
+    App{"avs", "Decode AVS video", "libavformat"}};
 
 void add_repeated(CLI::App &command, const std::string &flag, std::vector<std::string> &words,
                   const char *form, const std::string &help) {
@@ -33,16 +21,6 @@ void add_repeated(CLI::App &command, const std::string &flag, std::vector<std::s
 void add_schedule(CLI::App &command, std::filesystem::path &file) {
     command.add_option("--schedule", file, "A schedule file, in place of the compiler's own choices")
         ->type_name("FILE");
-}
-
-void add_spes(CLI::App &command, int &spes) {
-    command.add_option("--spes", spes, "With --target spu, the number of SPEs (default: 8)")
-        ->check(CLI::Range(1, int{TW_MAX_SPES}));
-}
-
-void add_threads(CLI::App &command, int &threads) {
-    command.add_option("--threads", threads, "Threads (default: all that this process may use)")
-        ->check(CLI::Range(0, runtime::max_threads));
 }
 
 void add_size(CLI::App &command, std::pair<int, int> &size, const std::string &help) {
@@ -133,16 +111,8 @@ int dispatch(int argc, char **argv) {
     add_repeated(*command, "--set", running.settings, "NAME=VALUE", "Give $NAME its value");
     command->add_option("--format", running.suffix,
                         "The format of a batch's files, such as png (default: a lossless one)");
-    add_choice(*command, "--target", running.target, target_names, 0, "Where to run (default: cpu)");
-    add_threads(*command, running.threads);
-    command->add_option("--device", running.device, "With --target cuda, the GPU's number (default: 0)")
-        ->check(CLI::NonNegativeNumber.description(""));
     add_schedule(*command, running.schedule);
-    add_spes(*command, running.spes);
-    command->add_option("--stats", running.stats, "With --target spu, write simulated cycles and DMA as JSON")
-        ->type_name("FILE");
-    command->add_option("--trace", running.trace, "With --target spu, write a simulated trace for Perfetto")
-        ->type_name("FILE");
+    add_machine_options(*command, running);
     command->callback([&] { status = run(running); });
 
     CompileOptions compiling;
@@ -184,12 +154,13 @@ int dispatch(int argc, char **argv) {
                           ->callback([&] { status = list_peaks(matches); }),
                      matches);
 
-    try {
-        app.parse(argc, argv);
-    } catch (const CLI::ParseError &error) {
-        return app.exit(error) == 0 ? 0 : 2;
+    for (const App &other : apps) {
+        app.add_subcommand(other.name, other.summary);
+        if (argc > 1 && std::string_view(argv[1]) == other.name) {
+            become_app(other, argv + 1);
+        }
     }
-    return status;
+    return parse_and_run(app, argc, argv, [&] { return status; });
 }
 
 } // namespace

@@ -3,7 +3,6 @@
 #include "generators/error.h"
 #include "pictures/picture.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/spu_report.h"
 
 #include <algorithm>
 #include <boost/timer/progress_display.hpp>
@@ -18,7 +17,7 @@ namespace fs = std::filesystem;
 
 class Runner {
 public:
-    Runner(const RunOptions &options, tw_spu_machine *machine)
+    Runner(const RunOptions &options, Machine &machine)
         : options_(options), machine_(machine),
           pipeline_(text::Source::from_argument(options.pipeline), options.schedule),
           destinations_{options.output},
@@ -61,11 +60,7 @@ public:
             results.push_back({Picture::allocate(view), path, files.add(path)});
             view = results.back().picture.view;
         }
-        tw_context context{};
-        context.threads = options_.threads;
-        context.device = options_.device;
-        context.stream = machine_;
-        executable.run(views, scalars, context);
+        executable.run(views, scalars, machine_.context());
         for (const auto &[picture, path, file] : results) {
             write_picture(picture.view, path, file);
         }
@@ -141,7 +136,7 @@ private:
     }
 
     const RunOptions &options_;
-    tw_spu_machine *machine_;
+    Machine &machine_;
     Pipeline pipeline_;
     std::vector<fs::path> destinations_; ///< Of the result, then of each named output.
     bool batch_;
@@ -155,11 +150,11 @@ private:
 } // namespace
 
 int run(const RunOptions &options) {
-    SpuReport report(options);
-    Runner runner(options, report.machine());
+    Machine machine(options);
+    Runner runner(options, machine);
     if (options.inputs.size() == 1) {
         runner.process(options.inputs[0]);
-        report.write();
+        machine.write_reports();
         return 0;
     }
     // One bad file does not stop a batch. Its error waits until the bar is complete.
@@ -184,7 +179,7 @@ int run(const RunOptions &options) {
         }
         ++progress;
     }
-    report.write();
+    machine.write_reports();
     if (!failures.empty()) {
         throw Error(fmt::format("{} of {} inputs failed\n  {}", failures.size(), options.inputs.size(),
                                 fmt::join(failures, "\n  ")));

@@ -1,9 +1,11 @@
-#include "tools/cli/spu_report.h"
+#include "tools/front/machine.h"
 
 #include "generators/error.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <span>
 
 namespace tilewright::cli {
@@ -58,7 +60,7 @@ void fill(const std::filesystem::path &file, const std::filesystem::path &name, 
 
 } // namespace
 
-SpuReport::SpuReport(const RunOptions &options) : options_(options) {
+Machine::Machine(const MachineOptions &options) : options_(options) {
     if (options.target != TW_SPU && (options.spes != 0 || !options.stats.empty() || !options.trace.empty())) {
         throw UsageError("--spes, --stats and --trace are for SPEs; add --target spu");
     }
@@ -74,7 +76,14 @@ SpuReport::SpuReport(const RunOptions &options) : options_(options) {
     }
 }
 
-void SpuReport::write() {
+tw_context Machine::context() {
+    return {.threads = options_.threads,
+            .target = options_.target,
+            .device = options_.device,
+            .stream = options_.target == TW_SPU ? &machine_ : nullptr};
+}
+
+void Machine::write_reports() {
     if (!stats_file_.empty()) {
         fill(stats_file_, options_.stats,
              [&](FILE *stream) { return std::fputs(statistics(machine_).c_str(), stream); });
@@ -87,6 +96,19 @@ void SpuReport::write() {
                    trace_.count, trace_.dropped);
     }
     files_.commit();
+}
+
+void check_distinct(const std::vector<std::filesystem::path> &read,
+                    const std::vector<std::filesystem::path> &written) {
+    std::set<std::filesystem::path> seen;
+    const auto is_new = [&](const std::filesystem::path &file) {
+        return file.empty() || seen.insert(weakly_canonical(absolute(file))).second;
+    };
+    std::ranges::for_each(read, is_new);
+    if (const auto twice = std::ranges::find_if_not(written, is_new); twice != written.end()) {
+        throw UsageError(fmt::format("{} is an input or another output; give each output a file of its own",
+                                     twice->string()));
+    }
 }
 
 } // namespace tilewright::cli
