@@ -4,7 +4,7 @@ add_subdirectory(launch)
 add_subdirectory(host)
 
 add_library(tilewright_spu STATIC
-    foresee.cpp formula.cpp group.cpp planning.cpp routine.cpp skeleton.cpp staffing.cpp work_list.cpp
+    foresee.cpp formula.cpp group.cpp planning.cpp routine.cpp skeleton.cpp staffing.cpp
     emit/access.cpp emit/allocate.cpp emit/carry.cpp emit/dispatcher.cpp emit/flow.cpp emit/kernel.cpp emit/legalise.cpp
     emit/legalise_float.cpp emit/legalise_integer.cpp emit/linearise.cpp emit/lines.cpp emit/prepare.cpp emit/schedule.cpp
     emit/select.cpp emit/vectors.cpp)

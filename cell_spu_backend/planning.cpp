@@ -7,6 +7,7 @@
 #include "schedules/affine.h"
 #include "schedules/inline.h"
 #include "schedules/patterns.h"
+#include "schedules/work_list.h"
 
 #include <fmt/format.h>
 
@@ -178,37 +179,13 @@ void isolate_far_borders(const Plan &plan, Placements &placements) {
     }
 }
 
-/// One group, in which every stage is computed for the window of one item.
-Plan plan_work_list(Graph graph, const Placements &placements) {
-    const Stage &items = graph[graph.inputs.back().name()];
-    const auto images =
-        std::ranges::count_if(graph.stages, [](const Stage &stage) { return stage.image >= 0; }) - 1;
-    const auto wanted = static_cast<int>(images * std::ssize(graph.work_window));
-    const Expr given = image_field(items, "extent", 0);
-    graph.requirements.push_back(
-        {given == wanted, reject(fmt::format("items is %.10g wide, but an item is {} numbers: the origin in "
-                                             "each input, and then in each output",
-                                             wanted),
-                                 {cast<double>(given)})});
-
-    // Outputs of one size share a group. Their images may have any.
-    const auto size_outputs = [](Graph &of, const Expr &width, const Expr &height) {
-        for (Stage &stage : of.stages) {
-            if (stage.kind == Stage::Kind::output) {
-                stage.size[0] = width;
-                stage.size[1] = height;
-            }
+Plan plan_items(const Graph &graph, const Placements &placements) {
+    Plan plan = plan_work_list(graph, placements, {.inlines = inlines});
+    for (const Stage *stage : plan.stages_of(plan.groups[0])) {
+        if (!stage->is_pure_in(1)) {
+            throw UsageError(
+                fmt::format("over a work list on SPEs, no stage may scan along y, but {} does", stage->name));
         }
-    };
-    size_outputs(graph, graph.work_window[0], graph.work_window[1]);
-    Plan plan = tilewright::make_plan(
-        graph, placements,
-        {.inlines = inlines, .probe_columns = 1, .probe_rows = 1, .max_group_stages = SIZE_MAX});
-    size_outputs(plan.graph, {}, {});
-    if (plan.groups.size() > 1) {
-        throw UsageError(fmt::format("over a work list, all stages must be computed in the window of each "
-                                     "item, but {} is irregular, scans along y, or is placed whole",
-                                     plan.groups[0].heads[0]));
     }
     return plan;
 }
@@ -260,8 +237,7 @@ Plan make_plan(const Algorithm &algorithm, Placements placements, const Knobs &k
     Graph graph = read_graph(algorithm);
     round_to_nearest_for_integers(graph);
     keep_named_stages(graph, knobs.skeleton, placements);
-    Plan plan =
-        graph.work_window.empty() ? plan_images(graph, placements) : plan_work_list(graph, placements);
+    Plan plan = graph.work_window.empty() ? plan_images(graph, placements) : plan_items(graph, placements);
     // An open count of channels is planes here.
     std::ranges::for_each(plan.graph.stages, [](Stage &stage) { stage.shared_channels = Expr(); });
     return plan;

@@ -7,6 +7,7 @@
 #include "runtime/names.h"
 #include "schedules/gpu/planning.h"
 #include "schedules/gpu/routine.h"
+#include "schedules/work_list.h"
 #include "schedules/x86/kernel.h"
 
 #include <fmt/format.h>
@@ -88,12 +89,11 @@ Plan plan_for(const Algorithm &algorithm, tw_target target, const Schedule &sche
     if (back_end == TW_SPU) {
         return spu::make_plan(algorithm, placements, schedule.spu);
     }
-    if (!algorithm.work_window.empty()) {
-        throw UsageError(fmt::format("work lists run on SPEs, and not on {}; compile for spu alone",
-                                     back_end_name(back_end)));
+    if (back_end == TW_CUDA) {
+        return gpu::make_plan(algorithm, placements);
     }
-    return back_end == TW_CUDA ? gpu::make_plan(algorithm, placements)
-                               : make_plan(read_graph(algorithm), placements);
+    return (algorithm.work_window.empty() ? make_plan(read_graph(algorithm), placements)
+                                          : plan_work_list(read_graph(algorithm), placements));
 }
 
 std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,

@@ -64,11 +64,13 @@ std::string description(const Program &program, const std::vector<Planned> &vari
             fmt::format("a pipeline may have {} inputs and outputs together; split it into several",
                         runtime::max_images));
     }
-    const runtime::Program head{.name = to_name(program.name),
-                                .inputs = static_cast<int>(first.inputs.size()),
-                                .outputs = static_cast<int>(first.outputs.size()),
-                                .variants = static_cast<int>(variants.size()),
-                                .targets = as_bits(program.targets)};
+    runtime::Program head{.name = to_name(program.name),
+                          .inputs = static_cast<int>(first.inputs.size()),
+                          .outputs = static_cast<int>(first.outputs.size()),
+                          .variants = static_cast<int>(variants.size()),
+                          .targets = as_bits(program.targets),
+                          .work_window = {}};
+    std::ranges::copy(first.work_window, head.work_window.begin());
     std::string bytes;
     append_bytes(bytes, head);
     for (const auto &[variant, targets, schedule, plan] : variants) {

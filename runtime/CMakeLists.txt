@@ -1,5 +1,5 @@
 set(sources
-    arguments.cpp call.cpp cpu.cpp invoke.cpp layout.cpp peaks.cpp scratch.cpp thread_pool.cpp
+    arguments.cpp call.cpp cpu.cpp invoke.cpp layout.cpp peaks.cpp scratch.cpp thread_pool.cpp work_list.cpp
     cuda/device.cpp cuda/driver.cpp cuda/hysteresis.cpp cuda/images.cpp cuda/kernels.cpp cuda/packed_text.cpp
     cuda/queue.cpp
     irregular/correlate.cpp irregular/element.cpp irregular/hysteresis.cpp irregular/kernel.cpp irregular/median.cpp

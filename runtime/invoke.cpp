@@ -3,6 +3,7 @@
 #include "runtime/call.h"
 #include "runtime/cpu.h"
 #include "runtime/layout.h"
+#include "runtime/work_list.h"
 
 #include <algorithm>
 #include <cinttypes>
@@ -37,12 +38,15 @@ public:
             report_windows();
             return TW_OK;
         }
-        for (int i = 0; i < program_.inputs; ++i) {
+        for (int i = 0; i < program_.inputs && !program_.has_work_list(); ++i) {
             TW_TRY(check_window(call_, specs_[i], buffers_[i]));
         }
         TW_TRY(choose_target(call_, program_));
         TW_TRY(check_memory());
-        const Images images{specs_, views_, given_.data(), program_.inputs};
+        const Images images{specs_, views_, given_.data(), program_.inputs, program_.has_work_list()};
+        if (program_.has_work_list() && views_[program_.inputs - 1]->memory == TW_HOST) {
+            TW_TRY(check_items(call_, program_, images, buffers_.data()));
+        }
         if (call_.target == TW_CUDA) {
             call_.images = &images;
             return static_cast<tw_status>(call_routine(TW_CUDA));
@@ -101,7 +105,11 @@ private:
 
     void report_windows() {
         for (int i = 0; i < program_.inputs; ++i) {
-            const Buffer &buffer = buffers_[i];
+            Buffer &buffer = buffers_[i];
+            for (int d = 0; d < max_dimensions && program_.has_work_list(); ++d) {
+                buffer.needed_min[d] = buffer.min[d];
+                buffer.needed_max[d] = buffer.min[d] + buffer.extent[d] - 1;
+            }
             tw_view &view = *views_[i];
             view.image_width = static_cast<int>(buffer.image[0]);
             view.image_height = static_cast<int>(buffer.image[1]);
@@ -162,8 +170,7 @@ private:
                 if (used[i].data == nullptr) {
                     return TW_OUT_OF_MEMORY;
                 }
-                // A work list writes only parts of its outputs.
-                if (i < program_.inputs || call_.target == TW_SPU) {
+                if (i < program_.inputs || images.keeps_outputs) {
                     given_[i].copy_to(used[i]);
                 }
             }

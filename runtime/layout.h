@@ -46,6 +46,7 @@ struct Images {
     tw_view *const *views;
     const Layout *layouts;
     int inputs;
+    bool keeps_outputs; ///< Whether only parts of them are written.
 
     /// Whether `image` is an input that shares memory with an output.
     [[nodiscard]] bool is_overwritten(int image) const;

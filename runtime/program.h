@@ -58,8 +58,11 @@ struct Program {
     Name name;
     std::int32_t inputs, outputs, variants;
     std::int32_t targets; ///< Of all variants.
+    /// Over a work list, which is then the last input: each item's outputs. Other sides are 0.
+    std::array<std::int32_t, max_dimensions> work_window;
 
     [[nodiscard]] int images() const { return inputs + outputs; }
+    [[nodiscard]] bool has_work_list() const { return work_window[0] != 0; }
     [[nodiscard]] const Variant &variant(int number) const {
         const std::size_t bytes = sizeof(Variant) + (images() * sizeof(ImageSpec));
         return *reinterpret_cast<const Variant *>(reinterpret_cast<const char *>(this + 1) +

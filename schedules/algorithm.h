@@ -37,7 +37,7 @@ struct Algorithm {
     /// Whether it is worth its code on a GPU, where calls otherwise go on to a later variant.
     bool is_for_gpu = true;
     /// Over a work list, which is then the last input: the size of each item's outputs. See
-    /// spu::over_work_list.
+    /// over_work_list.
     std::vector<int> work_window;
 };
 

@@ -216,7 +216,8 @@ std::vector<std::string> inline_stages(Graph &graph, const Placements &placement
             continue;
         }
         if (stage->kind == Stage::Kind::output) {
-            kept.push_back({&*stage, region_of(graph, *stage, estimates(given_box(*stage)))});
+            kept.push_back(
+                {&*stage, region_of(graph, *stage, estimates(output_boxes(graph).at(stage->name)))});
             continue;
         }
         Uses uses = find_uses(graph, estimates, *stage, kept);

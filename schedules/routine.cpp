@@ -119,13 +119,14 @@ Stmt geometry(const Graph &graph) {
                 report(stage, offsetof(Slots, image), d, stage.size[d]);
             }
         }
-        if (!stage.is_given()) {
+        // The windows of a work list count from each item's origins.
+        const bool moves = stage.image >= 0 && !graph.work_window.empty();
+        if (!stage.is_given() && !moves) {
             continue;
         }
         const Bounds given = given_box(stage);
-        // The windows of a work list are checked item by item.
-        const bool moves = stage.image >= 0 && !graph.work_window.empty();
-        Bounds needed = regions.contains(stage.name) && !moves ? regions.at(stage.name).stored : given;
+        Bounds needed = moves ? Bounds({{0, -1}}) : given;
+        needed = regions.contains(stage.name) ? regions.at(stage.name).stored : needed;
         if (stage.kind == Stage::Kind::constant) {
             const std::string message = fmt::format("the pipeline reads beyond the constant {}", stage.name);
             for (int d = 0; d < stage.dimensions; ++d) {

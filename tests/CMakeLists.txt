@@ -28,7 +28,7 @@ endfunction()
 # Quick and seeded. They run under the sanitizers too.
 tilewright_add_tests(tilewright_tests sanitize
     arithmetic_test.cpp cases_test.cpp fusion_test.cpp hysteresis_test.cpp operators_test.cpp runtime_test.cpp
-    scheduler_test.cpp text_test.cpp)
+    scheduler_test.cpp text_test.cpp work_list_test.cpp)
 
 # Against OpenCV, and through the command line and a C compiler.
 tilewright_add_tests(tilewright_outside_tests outside

@@ -1,5 +1,5 @@
 set(sources
-    buffers.c byte_order.c items.c launch_orders.c orders.c regions.c search.c task.c tile.c transfers.c hook.cpp)
+    buffers.c byte_order.c launch_orders.c orders.c regions.c search.c task.c tile.c transfers.c hook.cpp)
 set(options -O2 "$<$<COMPILE_LANGUAGE:C>:-std=c99;-pedantic>" "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
 
 # For our own programs.

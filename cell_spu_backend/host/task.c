@@ -137,9 +137,6 @@ static tw_spu_result run_launch(tiler *t, tw_spu_machine *machine) {
 tw_spu_result tw_spu_run_task(tw_spu_task *task, tw_spu_machine *machine) {
     tiler t;
     tw_spu_result result = open_tiler(&t, task, machine->spes);
-    if (result == TW_SPU_DONE && task->work_list != NULL) {
-        result = tw_spu_check_items(&t);
-    }
     if (result == TW_SPU_DONE && !tw_spu_lend_sources(&t)) {
         result = TW_SPU_UNAVAILABLE;
     }

@@ -96,9 +96,10 @@ void tw_spu_walk(tiler *t, const int64_t *size, int only_probes);
 /** Chooses a size and places the buffers. If no size fits, `tiling` has the smallest. */
 void tw_spu_search(tiler *t, tw_spu_tiling *tiling);
 
-/* items.c */
-const int32_t *tw_spu_item(const tiler *t, int64_t number);
-tw_spu_result tw_spu_check_items(tiler *t);
+static inline const int32_t *tw_spu_item(const tiler *t, int64_t number) {
+    const tw_spu_work_list *list = t->task->work_list;
+    return (const int32_t *)(uintptr_t)(list->address + (uint64_t)(number * list->stride));
+}
 
 /* byte_order.c */
 /** Makes the sources as the SPU reads them, and afterwards the heads as the host does. */

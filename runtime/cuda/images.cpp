@@ -94,7 +94,7 @@ private:
             return TW_OK;
         }
         TW_TRY(allocate_on_device(i, on_device_[i]));
-        if (i >= images_.inputs) {
+        if (i >= images_.inputs && !images_.keeps_outputs) {
             return TW_OK;
         }
         if (is_given_on_device(i)) {

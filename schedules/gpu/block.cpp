@@ -170,7 +170,7 @@ Stmt stage_by_stage(const Scheduling &scheduling, const Group &group, bool rare)
     std::vector<Stmt> releases;
     for (const Stage *stage : s.plan.stages_of(group)) {
         if (!group.is_head(stage->name)) {
-            code.insert(code.begin(), s.memory.allocate(stage->name, host));
+            code.insert(code.begin(), s.memory.allocate(stage->name, s.regions.at(stage->name).stored, host));
             releases.push_back(s.memory.release(stage->name));
         }
         StageKnobs &tile = knobs.stages.at(stage->name);

@@ -74,6 +74,7 @@ Expr Storage::index(const Exprs &at, int value, const Expr &within_row, int byte
     Expr sum = kind == Kind::shared
                    ? in_units(int_variable(shared_start) + starts[value], 1) + in_units(origin, sample)
                    : wide(int_variable(batch_image)) * in_units(batch_step, sample);
+    sum = moved.defined() ? sum + moved : sum;
     // Rows that are a constant apart then share all but one addition.
     Expr offsets = make_zero(sum.type());
     for (std::size_t d = 1; d < (channels > 0 ? 2 : at.size()); ++d) {
@@ -164,9 +165,9 @@ Expr Memory::lay_out(Storage &storage, const Exprs &extents, Type type, Bindings
     return name(size);
 }
 
-Stmt Memory::allocate(const std::string &stage, Bindings &host) {
+Stmt Memory::allocate(const std::string &stage, const Bounds &stored, Bindings &host) {
     Storage &storage = storage_.at(stage);
-    const Bounds box = from_aligned_column(*storage.stage, regions_.at(stage).stored);
+    const Bounds box = from_aligned_column(*storage.stage, stored);
     Exprs extents;
     std::ranges::transform(box.bounds, std::back_inserter(extents), extent);
     storage.kind = Storage::Kind::global;
@@ -206,6 +207,13 @@ void Memory::place(const std::string &stage, const Bounds &box, Bindings &block)
     Storage &storage = storage_.at(stage);
     storage.origin =
         name_it(block, stage + ".origin", -offset_of(storage, from_aligned_column(*storage.stage, box)));
+}
+
+void Memory::move(const std::string &stage, const Exprs &origin, Bindings &block) {
+    Storage &storage = storage_.at(stage);
+    Bounds point;
+    std::ranges::transform(origin, std::back_inserter(point.bounds), &Interval::single_point);
+    storage.moved = name_it(block, stage + ".moved", offset_of(storage, point));
 }
 
 Stmt Memory::release(const std::string &stage) const {

@@ -36,6 +36,7 @@ struct Storage {
     ir::Exprs steps;  ///< For each dimension, in samples: i32 in shared memory, and i64 elsewhere.
     Expr batch_step;
     Expr origin;      ///< Shared: the index of the point (0, 0) after a value's start.
+    Expr moved;       ///< In a work list: the samples from there to the item's own point (0, 0).
     ir::Exprs starts; ///< Shared: the byte at which each value starts.
 
     [[nodiscard]] std::string buffer(int value) const;
@@ -60,7 +61,7 @@ public:
 
     void receive(const std::string &image, ir::Bindings &host);
     Stmt adopt(const std::string &stage, const Expr &data, const ir::Exprs &steps, ir::Bindings &host);
-    Stmt allocate(const std::string &stage, ir::Bindings &host);
+    Stmt allocate(const std::string &stage, const Bounds &stored, ir::Bindings &host);
     /// For boxes of up to `extents`, from the byte `used` of a block's shared memory, which this moves on.
     void share(const std::string &stage, const ir::Exprs &extents, Expr &used, ir::Bindings &host);
 
@@ -70,6 +71,10 @@ public:
 
     /// Says which box a block's shared memory holds.
     void place(const std::string &stage, const Bounds &box, ir::Bindings &block);
+
+    /// From now on, the stage's coordinates count from `origin`. It may then be accessed only sample by
+    /// sample.
+    void move(const std::string &stage, const ir::Exprs &origin, ir::Bindings &block);
 
     [[nodiscard]] Stmt release(const std::string &stage) const;
     /// A pointer to a runtime::Buffer of `box`, for an irregular stage.

@@ -3,6 +3,7 @@
 #include "schedules/gpu/bit_planes.h"
 #include "schedules/gpu/tile.h"
 #include "schedules/inline.h"
+#include "schedules/work_list.h"
 
 namespace tilewright::gpu {
 namespace {
@@ -91,6 +92,9 @@ bool inlines(const Graph &graph, const Stage &stage, const Uses &uses, const Est
 
 Plan make_plan(const Algorithm &algorithm, const Placements &placements) {
     Graph graph = read_graph(algorithm, true);
+    if (!graph.work_window.empty()) {
+        return plan_work_list(std::move(graph), placements);
+    }
     Placements chosen = placements;
     for (const std::string &bytes : pack_bytes_first(graph)) {
         chosen.try_emplace(bytes, Placement::fused);
@@ -113,6 +117,9 @@ bool is_table(const Stage &stage) {
 
 Sides sides_of(const Graph &graph) {
     Sides sides;
+    if (!graph.work_window.empty()) {
+        sides.device.insert(items_of(graph).name);
+    }
     for (auto stage = graph.stages.rbegin(); stage != graph.stages.rend(); ++stage) {
         if (stage->kind == Stage::Kind::output) {
             sides.device.insert(stage->name);

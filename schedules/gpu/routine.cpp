@@ -1,5 +1,6 @@
 #include "schedules/gpu/routine.h"
 
+#include "schedules/gpu/items.h"
 #include "schedules/gpu/pack_text.h"
 #include "schedules/gpu/planning.h"
 #include "schedules/gpu/ptx.h"
@@ -96,13 +97,17 @@ Stmt launch_groups(const Plan &plan, const Knobs &knobs, const Sides &sides, Ker
 
     // Each step holds all that follow it, so that its memory stays in scope.
     const Stmt sources = receive_sources(graph, sides, regions, memory, host);
+    if (!graph.work_window.empty()) {
+        return receive_call(graph, with_lets(host, block({sources, compute_items(scheduling)})));
+    }
     std::vector<std::pair<Bindings, Stmt>> steps{{host, sources}};
     for (const Group &group : plan.groups) {
         const Stage &head = graph[group.heads[0]];
         host.clear();
         std::vector<Stmt> code;
         if (is_computed_here(head.name)) {
-            code.push_back(head.image < 0 ? memory.allocate(head.name, host) : block({}));
+            code.push_back(head.image < 0 ? memory.allocate(head.name, regions.at(head.name).stored, host)
+                                          : block({}));
             if (head.kind == Stage::Kind::irregular) {
                 code.push_back(call_irregular(graph, head, regions.at(head.name), device_function(head),
                                               std::bind_front(&Memory::describe, &memory)));

@@ -108,6 +108,14 @@ Stmt compute_unfused(const Stage &stage, const Region &region, const Knobs &knob
 
 } // namespace
 
+Expr cycles_of(const Stage &stage, const Region &region) {
+    Expr cycles(0.0);
+    for (std::size_t i = 0; i < stage.definitions.size(); ++i) {
+        cycles += cycles_of(stage.definitions[i], region.definitions[i]);
+    }
+    return cycles;
+}
+
 Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions, const Knobs &knobs,
                    Memory &memory) {
     const Stage &first = plan.graph[group.heads[0]];
@@ -124,9 +132,7 @@ Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions,
     for (const Stage *stage : plan.stages_of(group)) {
         const Region &region = regions.at(stage->name);
         tiling.splits_columns &= stage->is_pure_in(0);
-        for (std::size_t i = 0; i < stage->definitions.size(); ++i) {
-            tiling.cycles += cycles_of(stage->definitions[i], region.definitions[i]);
-        }
+        tiling.cycles += cycles_of(*stage, region);
         if (group.is_head(stage->name)) {
             tiling.columns.include(region.definitions.back()[0]);
             tiling.rows.include(region.stored[1]);

@@ -10,4 +10,7 @@ namespace tilewright::x86 {
 Stmt compute_group(const Plan &plan, const Group &group, const Regions &regions, const Knobs &knobs,
                    Memory &memory);
 
+/// About how long one core takes over the region, as an f64.
+Expr cycles_of(const Stage &stage, const Region &region);
+
 } // namespace tilewright::x86

@@ -5,6 +5,7 @@
 #include "schedules/x86/gathers.h"
 #include "schedules/x86/group.h"
 #include "schedules/x86/idioms.h"
+#include "schedules/x86/items.h"
 
 namespace tilewright::x86 {
 namespace {
@@ -107,7 +108,9 @@ Stmt loop_nest(const Plan &plan, const Knobs &knobs, const Sequel &then) {
         code.push_back(from_group(index + 1));
         return allocation(block(code));
     };
-    const Stmt loops = receive_call(plan.graph, with_lets(bindings, from_group(0)));
+    const Stmt all =
+        plan.graph.work_window.empty() ? from_group(0) : compute_items(plan, regions, knobs, memory);
+    const Stmt loops = receive_call(plan.graph, with_lets(bindings, all));
     return knobs.has_clocks ? with_clocks(plan, loops) : loops;
 }
 

@@ -43,6 +43,18 @@ void lay_out_given(Storage &storage) {
     }
 }
 
+std::function<Stmt(const Stmt &)> in_working_memory(const Storage &storage, const Expr &samples,
+                                                    Bindings bindings) {
+    std::vector<Stmt> checks;
+    for (int value = 0; const Type type : storage.stage->types) {
+        const Expr memory = name_it(bindings, storage.buffer(value++),
+                                    call_runtime(Handle(), "tw_rt2_allocate", {samples * type.bytes()}));
+        checks.push_back(
+            AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0, static_cast<int>(TW_OUT_OF_MEMORY)));
+    }
+    return [=](const Stmt &body) { return with_lets(bindings, block({block(checks), body})); };
+}
+
 } // namespace
 
 std::string Storage::buffer(int value) const {
@@ -141,15 +153,36 @@ std::function<Stmt(const Stmt &)> Memory::allocate(const std::string &stage, con
     }
     storage.steps[1] = size;
     size *= ring_rows.defined() ? ring_rows : max(extent(box[1]), 0);
+    return in_working_memory(storage, size, bindings);
+}
 
-    std::vector<Stmt> checks;
-    for (int value = 0; const Type type : storage.stage->types) {
-        const Expr memory = name_it(bindings, storage.buffer(value++),
-                                    call_runtime(Handle(), "tw_rt2_allocate", {size * type.bytes()}));
-        checks.push_back(
-            AssertStmt::make(reinterpret<std::uint64_t>(memory) != 0, static_cast<int>(TW_OUT_OF_MEMORY)));
+std::function<Stmt(const Stmt &)> Memory::allocate_densely(const std::string &stage, const Bounds &box,
+                                                           std::int64_t &stack_left) {
+    Storage &storage = storage_.at(stage) = {.stage = storage_.at(stage).stage};
+    Expr size = wide(1);
+    for (const Interval &range : box.bounds) {
+        storage.origin.push_back(range.min);
+        storage.steps.push_back(simplify(size));
+        size = simplify(size * max(extent(range), 0));
     }
-    return [=](const Stmt &body) { return with_lets(bindings, block({block(checks), body})); };
+    const std::int64_t bytes = as_const_int(size).value_or(INT32_MAX) * storage.stage->point_bytes();
+    if (bytes > stack_left) {
+        return [around = in_working_memory(storage, size, {}), done = release(stage)](const Stmt &body) {
+            return around(block({body, done}));
+        };
+    }
+    stack_left -= bytes;
+    return [storage, count = static_cast<int>(bytes / storage.stage->point_bytes())](Stmt body) {
+        for (int value = 0; const Type type : storage.stage->types) {
+            body = on_stack(storage.buffer(value++), type, count, body);
+        }
+        return body;
+    };
+}
+
+void Memory::move(const std::string &image, const Exprs &origin) {
+    std::ranges::transform(storage_.at(image).origin, origin, storage_.at(image).origin.begin(),
+                           std::minus());
 }
 
 Stmt Memory::release(const std::string &stage) const {

@@ -34,6 +34,12 @@ public:
     /// The code that reads the stage must then be built, and wrapped in what this returns.
     std::function<Stmt(const Stmt &)> allocate(const std::string &stage, const Bounds &box,
                                                const Expr &ring_rows = {});
+    /// The same with no gaps, plane after plane, and released at the end. It is on the stack if it fits
+    /// `stack_left`.
+    std::function<Stmt(const Stmt &)> allocate_densely(const std::string &stage, const Bounds &box,
+                                                       std::int64_t &stack_left);
+    /// From now on, the coordinates of an image count from `origin`.
+    void move(const std::string &image, const ir::Exprs &origin);
     [[nodiscard]] Stmt release(const std::string &stage) const;
 
     /// How many of the stage's columns lie outside `range` in a typical call.

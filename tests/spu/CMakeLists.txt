@@ -1,5 +1,5 @@
 tilewright_add_tests(tilewright_spu_tests sanitize
-    emitter_test.cpp schedule_file_test.cpp skeleton_test.cpp tiling_test.cpp work_list_test.cpp)
+    emitter_test.cpp schedule_file_test.cpp skeleton_test.cpp tiling_test.cpp)
 target_link_libraries(tilewright_spu_tests PRIVATE tilewright_spu_binutils_check tilewright_spu_mock_cell)
 
 if(NOT TILEWRIGHT_SANITIZE)

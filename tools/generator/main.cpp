@@ -1,10 +1,10 @@
 // The program that tilewright_add_pipeline links with a user's generator, and runs to write its library.
-#include "cell_spu_backend/work_list.h"
 #include "compiler/formats.h"
 #include "compiler/generator.h"
 #include "compiler/library.h"
 #include "compiler/schedule_file.h"
 #include "generators/error.h"
+#include "schedules/work_list.h"
 #include "tools/report_errors.h"
 
 #include <charconv>
@@ -47,7 +47,7 @@ int generate(const std::vector<std::string> &words) {
         }
     }
     const Algorithm algorithm = algorithm_of(words[0], parameters);
-    program.variants = {window.empty() ? algorithm : spu::over_work_list(algorithm, window)};
+    program.variants = {window.empty() ? algorithm : over_work_list(algorithm, window)};
     write_library(program, fmt::format("The Halide generator {}.", words[0]), words[2]);
     return 0;
 }
