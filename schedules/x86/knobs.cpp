@@ -27,6 +27,23 @@ bool shares_rows(const Stage &stage) {
     return false;
 }
 
+/// A gather is a load for each lane, so a large tile of them gains nothing and takes minutes to compile.
+void limit_gathers(const Stage &stage, const StageKnobs &usual, StageKnobs &tile) {
+    constexpr int most_loads = 128;
+    int gathers = 0;
+    for (const Definition &definition : stage.definitions) {
+        for (const Call *call : definition.reads()) {
+            const auto scatters = [&](const Expr &at) {
+                return uses(at, axis_name(0)) && (reads_any_stage(at) || !at.same_as(call->args[0]));
+            };
+            gathers += std::ranges::any_of(call->args, scatters) ? 1 : 0;
+        }
+    }
+    while (gathers * tile.lanes * tile.rows > std::max(most_loads, gathers * usual.lanes * usual.rows)) {
+        (tile.rows > 1 ? tile.rows : tile.lanes) /= 2;
+    }
+}
+
 StageKnobs default_knobs(const Stage &stage, int bytes, bool streams) {
     if (packs_bits(stage)) {
         return {.lanes = stage.types[0].bits(), .rows = 1};
@@ -134,7 +151,8 @@ Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set) {
                                      return source.kind == Stage::Kind::input &&
                                             reads_stage(stage->definitions[0].body(), source.name);
                                  });
-            knobs.stages.try_emplace(stage->name, default_knobs(*stage, bytes, streams));
+            const StageKnobs usual = default_knobs(*stage, bytes, streams);
+            limit_gathers(*stage, usual, knobs.stages.try_emplace(stage->name, usual).first->second);
         }
     }
     return knobs;

@@ -30,7 +30,7 @@ endfunction()
 
 if(TILEWRIGHT_SANITIZE)
     tilewright_add_opencl_tests(tilewright_tests sanitize
-        *CudaFusion*/1:*Funcs*OnCuda/Equalised:*Funcs*OnCuda/Mosaic:*OverInput/cuda:Operators/4.*OnCuda)
+        *CudaFusion*/1:*Funcs*OnCuda/Equalised:*Funcs*OnCuda/Mosaic:*OverInput/cuda:Operators/4.*OnCuda:*WorkLists.Gather*/cuda)
     return()
 endif()
 tilewright_add_opencl_tests(tilewright_tests opencl *Cuda*:*/cuda-*/Cases.*)

@@ -137,7 +137,7 @@ public:
             return "goto " + (name == "ret" ? "done" : boost::erase_all_copy(operands_[0], "$")) + ";";
         }
         if (name == "bar") {
-            return "barrier(CLK_LOCAL_MEM_FENCE);";
+            return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
         }
         if (types_.empty()) {
             refuse();
