@@ -17,10 +17,11 @@ endfunction()
 
 # tilewright_add_app_stage(<app> <name> <option of tilewright_add_pipeline>...)
 #
-# Compiles one of the application's generators as the function tw_<app>_<name>, by default for every back end.
+# Compiles one of the application's generators as the function tilewright_<app>_<name>, by default for every
+# back end.
 function(tilewright_add_app_stage app name)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "GENERATOR" "TARGETS")
-    set(stage tw_${app}_${name})
+    set(stage tilewright_${app}_${name})
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/${stage}.pipeline)
     if(TILEWRIGHT_STAGES_FROM)
         string(REPLACE ${PROJECT_BINARY_DIR} ${TILEWRIGHT_STAGES_FROM} folder ${folder})
