@@ -12,6 +12,27 @@ struct Rows {
 };
 using Accesses = std::map<std::string, Rows>;
 
+/// Indices do not overflow, so a sum may be widened term by term. Only then do its terms cancel.
+Expr widened(Type type, const Expr &e) {
+    if (const auto *sum = e.as<Add>()) {
+        return widened(type, sum->a) + widened(type, sum->b);
+    }
+    if (const auto *difference = e.as<Sub>()) {
+        return widened(type, difference->a) - widened(type, difference->b);
+    }
+    const auto *product = e.as<Mul>();
+    return product != nullptr ? widened(type, product->a) * widened(type, product->b) : cast(type, e);
+}
+
+Expr widen_terms(const Expr &index) {
+    return rewrite(index, [](const Expr &node) {
+        const auto *wide = node.as<Cast>();
+        return wide != nullptr && wide->type == Int(64) && wide->value.type() == Int(32)
+                   ? widened(wide->type, wide->value)
+                   : node;
+    });
+}
+
 /// Gives such accesses a buffer of their own with the lanes in order, which Halide vectorises plainly.
 class StandIn : public IRMutator {
 public:
@@ -34,7 +55,10 @@ private:
             })(index)) {
             return {};
         }
-        const Expr stride = simplify(substitute(column_, int_variable(column_) + 1, index) - index);
+        const auto step = [&](const std::string &along) {
+            return simplify(widen_terms(substitute(along, int_variable(along) + 1, index) - index));
+        };
+        const Expr stride = step(column_);
         if (!is_const(stride)) {
             return {};
         }
@@ -45,7 +69,7 @@ private:
         };
         const std::string name = unique_name("folded");
         Rows &rows = accesses[name] = {buffer, {}};
-        if (can_prove(substitute(row_, int_variable(row_) + 1, index) - index == stride * columns_)) {
+        if (can_prove(step(row_) == stride * columns_)) {
             rows.indices = {from(0, columns_ * rows_)};
             return name;
         }
