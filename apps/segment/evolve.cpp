@@ -54,11 +54,13 @@ public:
     }
 
     /// Gives the greatest speed at the surface in the blocks that were awake.
-    double review(const Held &field, Sleep &sleep) {
+    double review(const Held &field, Sleep &sleep, bool grows) {
+        // These are the speeds of whole voxels. A front that grows comes to rest before it has that of a wall.
+        const float wall_speed = grows && speeds_.peak > 0 ? static_cast<float>(speeds_.peak) : largest_value;
         const Table items = grid_.items(context_, sleep.awake(), 2, survey_rows);
         Table survey(context_, TW_I32, grid_.block[0], items.view()->height * survey_rows);
         apps::check(survey_(&context_, grid_.bounds(), &field.view, &speeds_.voxels.view, items.view(),
-                            speeds_.lower, speeds_.upper, speeds_.if_missing, survey.view()),
+                            speeds_.lower, speeds_.upper, speeds_.if_missing, wall_speed, survey.view()),
                     context_);
         return sleep.review(survey.read(context_));
     }
@@ -111,8 +113,7 @@ void report(const tw_segment_options &options, const Grid &grid, const Sleep &sl
 Surface evolve(tw_context &context, Volume &volume, Surface start, const tw_segment_options &options,
                tw_segment_result &result) {
     const Grid &grid = volume.grid;
-    const Speeds speeds = volume.speeds(context, options);
-    Stages stages(context, volume, speeds);
+    Stages stages(context, volume, volume.speeds(context, options));
     Held field = on_target(context, start.field);
     Held spare = on_target(context, context.target == TW_CUDA ? start.field : copy_of(grid, start));
     start.field = {};
@@ -121,15 +122,13 @@ Surface evolve(tw_context &context, Volume &volume, Surface start, const tw_segm
     const int limit = options.iterations == 0 ? INT32_MAX : options.iterations;
     const double layer_length = volume.shortest_step();
     for (;;) {
-        const double fastest = stages.review(field, sleep);
+        const double fastest = stages.review(field, sleep, options.propagation > 0);
         report(options, grid, sleep, result.iterations);
         result.stopped = sleep.awake().empty() ? 1 : 0;
         if (result.stopped != 0 || result.iterations == limit) {
             break;
         }
-        // The survey's speeds are those of whole voxels. Where the front meets a wall, its own is far less.
-        const bool grows = speeds.peak > 0 && options.propagation > 0;
-        const double dt = time_step(volume, options, grows ? std::min(fastest, speeds.peak) : fastest);
+        const double dt = time_step(volume, options, fastest);
         const Table items = stages.items(sleep.awake());
         for (int i = 0; i < steps_per_review && result.iterations < limit; ++i) {
             stages.step(items, field, spare, options.propagation * dt / layer_length,

@@ -120,7 +120,7 @@ private:
     }
 
     /// The speed at the surface's sub-voxel position, and how fast that changes with the voxel's value.
-    std::pair<Expr, Expr> surface_speed() {
+    Tuple surface_speed() {
         Func speed("speed");
         const Expr scaled = speed_at({at.begin(), at.end()}) * propagation;
         speed(at) = volume.type().is_float() ? clamp(scaled, -1e9F, 1e9F) : scaled;
@@ -161,11 +161,17 @@ private:
     /// A voxel shortens its own step if that would move it by over half a layer, or overshoot its place of rest.
     /// That changes how soon the front gets there, and not where it is.
     Expr stable_change() {
-        const auto [speed, steepness] = surface_speed();
+        // Stages of their own keep the chains of dependent instructions short.
+        Func sampled("sampled");
+        Func bent("bent");
+        sampled(at) = surface_speed();
+        bent(at) = curvature * bending();
+        const Expr speed = sampled(at)[0];
+        const Expr steepness = sampled(at)[1];
         const Expr gradient = upwind_gradient(speed > 0);
         const Expr diffusion = 2 * curvature * over_axes([&](int axis) { return square(scale_[axis]); });
         const Expr stiffness = (((abs(speed) * (1.F / half_layer)) + steepness) * gradient) + diffusion;
-        return ((curvature * bending()) - (speed * gradient)) / max(stiffness, 1.F);
+        return (bent(at) - (speed * gradient)) / max(stiffness, 1.F);
     }
 
     std::array<Expr, 3> scale_, forward_, backward_;
@@ -175,6 +181,8 @@ private:
 /// What the host needs to know of a block, as the rows of SurveyRow.
 class Survey : public FrontGenerator<Survey> {
 public:
+    /// The most that a negative speed counts for.
+    Input<float> wall_speed{"wall_speed"};
     Output<Buffer<std::int32_t, 3>> surveyed{"surveyed"};
 
     void generate() {
@@ -182,6 +190,7 @@ public:
         const Var &x = at[0];
         const RDom r(0, block[1], 0, block[2]);
         const Expr level = first_layers()(x, r.x, r.y);
+        const Expr speed = speed_at({x, r.x, r.y});
         const Expr is_at_surface = magnitude(level) < far;
         const Expr weight = mean_weight - 4 + (((x * 3) + (r.x * 5) + (r.y * 7) + (x * r.x)) & 7);
 
@@ -192,9 +201,9 @@ public:
         places(x) = 0;
         places(x) = places(x) | select(is_at_surface, (1 << r.x) | (1 << (r.y + first_z_bit)), 0);
         fastest(x) = 0.F;
-        fastest(x) = max(fastest(x), select(is_at_surface, abs(speed_at({x, r.x, r.y})), 0.F));
+        fastest(x) = max(fastest(x), select(is_at_surface, max(speed, min(-speed, wall_speed)), 0.F));
         surveyed(at) = select(at[1] == content_row, content(x), at[1] == places_row, places(x),
-                              reinterpret<std::int32_t>(fastest(x)));
+                              reinterpret<std::int32_t>(abs(fastest(x))));
     }
 };
 
