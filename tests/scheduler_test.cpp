@@ -212,6 +212,18 @@ TEST_P(Scheduler, EqualsHalideOnSpes) {
     check(random_spu_schedule(random_, algorithm_, 8), TW_SPU);
 }
 
+TEST(Kernels, KeepTheSignOfFloatsThatNarrowOnCuda) {
+    TW_SKIP_UNLESS_RUNNABLE(TW_CUDA);
+    const ImageParam input(Float(32), 2, "input");
+    const Expr sum = cast<std::int16_t>(input(x, y)) + cast<std::int16_t>(cast<double>(input(x, y)) * 3);
+    const Algorithm algorithm{
+        .inputs = {{input.parameter(), 1}}, .scalars = {}, .outputs = {{"output", {pure(sum), 40, 3, 1}}}};
+    const Executable executable(compile_executable({algorithm}, TW_CUDA, {}), TW_CUDA);
+    const Pixels ramp = drawn(TW_F32, 40, 3, [](int i, int) { return i - 20; });
+    EXPECT_TRUE(same(run_all(executable, {ramp}, 1)[0],
+                     drawn(TW_I16, 40, 3, [](int i, int) { return 4 * (i - 20); })));
+}
+
 TEST(Kernels, RefuseWhatAGpuCannotCall) {
     const ImageParam input(Int(32), 2, "input");
     const auto compile = [&](const Expr &value) {

@@ -32,6 +32,13 @@ Expr permute(const Expr &a, const Expr &b, int selector) {
     return Call::make(UInt(32), "llvm.nvvm.prmt", {a, b, constant(selector)}, Call::PureExtern);
 }
 
+/// A float as an i32. Halide would merge a cast with one to a word after it, and negative values would be 0.
+Expr truncated(const Expr &e) {
+    const bool is_double = e.type().bits() == 64;
+    return Call::make(Int(32), is_double ? "llvm.nvvm.d2i.rz" : "llvm.nvvm.f2i.rz",
+                      {is_double ? e : cast<float>(e)}, Call::PureExtern);
+}
+
 /// A narrow integer in a word, whose low bits are right. Read as an i32, the word lies within `range`.
 struct Held {
     Expr bits;
@@ -213,7 +220,7 @@ private:
         if (value.type().is_bool()) {
             return {word(mutate(value)), {0, 1}};
         }
-        return {word(value.type().is_float() ? cast<int>(mutate(value)) : mutate(value)), anything};
+        return {word(value.type().is_float() ? truncated(mutate(value)) : mutate(value)), anything};
     }
 
     template <typename Node, typename Pick>
