@@ -53,8 +53,9 @@ void Matcher::match(std::array<Canvas, 2> pair, bool is_last) {
     for (const int side : {0, 1}) {
         const Side coarse = std::exchange(sides_[side], {});
         const Cells cells(is_top ? Array() : on_host(context_, coarse.cells));
+        const Effort finest = side == 0 || vertical_ ? Effort::usual : Effort::checking;
         runs[side] =
-            plan_runs(pair[0].columns, pair[0].rows, offsets(side), is_top ? nullptr : &cells, level_ > 0);
+            plan_runs(pair[0].columns, pair[0].rows, offsets(side), is_top ? nullptr : &cells, level_ > 0 ? Effort::thorough : finest);
         estimates[side] = coarse.estimate;
     }
     if (vertical_) {

@@ -52,6 +52,17 @@ private:
     Range across_, down_;
 };
 
+/// Whether a block lies on one surface, which the coarser level saw all of.
+bool is_calm(const Cells &cells, const Footprint &block) {
+    constexpr int most_unmatched = 2;
+    bool calm = true;
+    block.each(0, [&](int x, int y) {
+        const Range found = cells.range(x, y, 2);
+        calm = calm && cells.count(x, y) >= (cell_side * cell_side) - most_unmatched && found.most - found.least <= run_length;
+    });
+    return calm;
+}
+
 /// Adds the offsets found under a block. If some of it went unmatched, a surface beside it may reach in, so
 /// those around it count too. Returns whether any cell was sure.
 bool gather(const Cells &cells, const Footprint &block, std::vector<Range> &wanted) {
@@ -98,7 +109,7 @@ void cover(int x, int y, std::vector<Range> &wanted, Range allowed, std::vector<
 
 } // namespace
 
-std::vector<Run> plan_runs(int columns, int rows, Range range, const Cells *coarse, bool thorough) {
+std::vector<Run> plan_runs(int columns, int rows, Range range, const Cells *coarse, Effort effort) {
     const Range seen = coarse != nullptr ? sure_range(*coarse) : nothing;
     std::vector<Run> runs;
     std::vector<Range> wanted;
@@ -107,7 +118,10 @@ std::vector<Run> plan_runs(int columns, int rows, Range range, const Cells *coar
             wanted.clear();
             if (seen.is_empty()) {
                 wanted.push_back(range);
-            } else if (!gather(*coarse, Footprint(*coarse, x, y), wanted) && thorough) {
+            } else if (effort == Effort::checking && is_calm(*coarse, Footprint(*coarse, x, y))) {
+                runs.push_back({x, y, 0, 0});
+                continue;
+            } else if (!gather(*coarse, Footprint(*coarse, x, y), wanted) && effort == Effort::thorough) {
                 wanted.push_back({seen.least - (run_length / 2), seen.most + (run_length / 2)});
             }
             // Other offsets take the whole block out of the image.

@@ -48,9 +48,16 @@ struct Run {
     int x, y, first, count;
 };
 
-/// The runs of an image's blocks, in raster order. Each block has at least one. They cover what `coarse`
-/// found around it, or, without that, the whole range. Where it found nothing, a `thorough` plan tries all
-/// that it found anywhere.
-std::vector<Run> plan_runs(int columns, int rows, Range range, const Cells *coarse, bool thorough);
+enum class Effort : std::uint8_t {
+    /// Where the coarser level found nothing, try all that it found anywhere.
+    thorough,
+    usual,
+    /// Where it matched every pixel, try nothing. That is enough to check the other image against.
+    checking
+};
+
+/// The runs of an image's blocks, in raster order. Each block has at least one. They cover what `coarse` found
+/// around it, or, without that, the whole range.
+std::vector<Run> plan_runs(int columns, int rows, Range range, const Cells *coarse, Effort effort);
 
 } // namespace tilewright::stereo

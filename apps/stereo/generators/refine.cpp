@@ -30,9 +30,11 @@ public:
         const Func smooth = smoothed(smoothed(filled, 1, 0, "smooth_across"), 0, 1, "smooth");
         const Expr whole = clamp(i32(smooth(x, y)) / steps, least - 1, most);
         const Expr there = clamp(x + whole, frame_columns - 2, frame_columns + columns);
-        const Func pair = stage("pair", {other(there, y), other(there + 1, y)});
-        const Expr first = pair(x, y)[0];
-        const Expr second = pair(x, y)[1];
+        // One gather fetches both neighbours.
+        const Func pairs = stage("pairs", {(i32(other(x + 1, y)) << 16) | i32(u16(other(x, y)))});
+        const Expr pair = stage("pair", {pairs(there, y)})(x, y);
+        const Expr first = i16(pair);
+        const Expr second = i16(pair >> 16);
         const Func samples =
             stage("samples", {f32(own(x, y)), f32(first) + ((f32(second) - f32(first)) *
                                                             (f32(smooth(x, y) % steps) * (1.F / steps)))});
@@ -99,7 +101,7 @@ private:
             const Expr twice = before - here + (after - here);
             return select(is_known(min(before, after, here)) && abs(twice) < 2 * steps, twice, 0);
         });
-        return stage(name, {here + rounding_mul_shift_right(pull, i16(INT16_MAX / ((2 * reach) + 1)), 15)});
+        return stage(name, {here + mul_shift_right(pull + reach, i16(1 + (UINT16_MAX / ((2 * reach) + 1))), 16)});
     }
 
     static Func least_within(const Func &source, int dx, int dy, int reach, const std::string &name) {
