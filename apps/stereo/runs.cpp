@@ -64,23 +64,23 @@ bool is_calm(const Cells &cells, const Footprint &block) {
 }
 
 /// Adds the offsets found under a block. If some of it went unmatched, a surface beside it may reach in, so
-/// those around it count too. Returns whether any cell was sure.
+/// those around it count too. Returns whether any cell was matched.
 bool gather(const Cells &cells, const Footprint &block, std::vector<Range> &wanted) {
     constexpr int fewest = 4;
     constexpr int furthest = 4;
     bool is_whole = true;
-    block.each(0, [&](int x, int y) { is_whole = is_whole && cells.is_sure(x, y); });
-    bool is_sure = false;
+    block.each(0, [&](int x, int y) { is_whole = is_whole && cells.is_matched(x, y); });
+    bool has_match = false;
     for (int reach = is_whole ? 0 : 1; reach <= furthest && wanted.empty(); reach = std::max(2 * reach, 1)) {
         block.each(reach, [&](int x, int y) {
             if (cells.count(x, y) >= fewest) {
                 const Range found = cells.range(x, y, 2);
                 wanted.push_back({found.least - doubt, found.most + doubt});
-                is_sure = is_sure || (reach <= 1 && cells.is_sure(x, y));
+                has_match = has_match || (reach <= 1 && cells.is_matched(x, y));
             }
         });
     }
-    return is_sure;
+    return has_match;
 }
 
 /// Adds the fewest runs that cover what is both wanted and allowed.
@@ -108,6 +108,16 @@ void cover(int x, int y, std::vector<Range> &wanted, Range allowed, std::vector<
 }
 
 } // namespace
+
+bool Cells::is_sure(int x, int y) const {
+    int matched = 0;
+    for (int j = -1; j <= 1 && is_matched(x, y); ++j) {
+        for (int i = -1; i <= 1; ++i) {
+            matched += is_matched(std::clamp(x + i, 0, columns() - 1), std::clamp(y + j, 0, rows() - 1)) ? 1 : 0;
+        }
+    }
+    return matched >= 7;
+}
 
 std::vector<Run> plan_runs(int columns, int rows, Range range, const Cells *coarse, Effort effort) {
     const Range seen = coarse != nullptr ? sure_range(*coarse) : nothing;

@@ -32,8 +32,9 @@ public:
         return Range{at(x, y, cell::least) * scale, at(x, y, cell::most) * scale}.halved(
             std::countr_zero(unsigned{steps}));
     }
-    /// Whether chance would not give so many good offsets.
-    [[nodiscard]] bool is_sure(int x, int y) const { return count(x, y) >= cell_side * cell_side * 3 / 4; }
+    [[nodiscard]] bool is_matched(int x, int y) const { return count(x, y) >= cell_side * cell_side * 3 / 4; }
+    /// Whether it is matched with most of its neighbours, which chance does not give.
+    [[nodiscard]] bool is_sure(int x, int y) const;
 
 private:
     [[nodiscard]] int at(int x, int y, int channel) const {

@@ -17,6 +17,8 @@ inline constexpr int usual_contrast = 56;
 inline constexpr int steps = 8;
 /// A match is an i32: its score above its offset. This is the score of a correlation of 1.
 inline constexpr int full_score = 4096;
+/// The score of a match that only repeats the coarser level's.
+inline constexpr int untried = INT16_MAX;
 
 inline constexpr int frame_columns = 96;
 inline constexpr int frame_rows = 32;

@@ -16,6 +16,9 @@ using vars::y;
 template <typename T>
 using Plane = Buffer<T, 2>;
 
+/// A variance that sensor noise alone would give.
+inline constexpr float noise = usual_contrast * usual_contrast / 300.F;
+
 inline Func stage(const std::string &name, const std::vector<Expr> &values) {
     Func func(name);
     func(x, y) = Tuple(values);

@@ -16,27 +16,30 @@ public:
     Output<Plane<std::int16_t>> checked{"checked"};
 
     void generate() {
-        constexpr int least_score = full_score * 3 / 10;
-        constexpr int apart = 3;
-        constexpr int fewest_neighbours = 4;
+        constexpr int least_score = full_score * 15 / 100;
+        constexpr int high_score = full_score / 2;
 
         const Expr match = own(x + frame_columns, y + frame_rows);
         const Expr offset = offset_of(match);
         const Expr there = x + clamp((i32(offset) + (steps / 2)) / steps, least, most);
         const Expr back = other(clamp(there, 0, columns - 1) + frame_columns, y + frame_rows);
         const Expr agrees =
-            there >= 0 && there < columns && back != INT32_MIN && absd(offset, -offset_of(back)) <= steps;
+            there >= 0 && there < columns && back != INT32_MIN && (absd(offset, -offset_of(back)) <= steps || (score_of(back) == untried && score_of(match) >= high_score));
         const Func agreed = BoundaryConditions::constant_exterior(
             stage("agreed", {known_if(agrees && score_of(match) >= least_score, offset)}), Expr(missing),
             {{0, columns}, {0, rows}});
 
         const Expr column = x - frame_columns;
         const Expr row = y - frame_rows;
-        const Expr alike = sum_of(0, 8, [&](int i) {
-            const Expr neighbour = agreed(column + (((i % 3) - 1) * apart), row + (((i / 3) - 1) * apart));
-            return i16(absd(neighbour, agreed(column, row)) <= 2 * steps);
-        });
-        checked(x, y) = known_if(alike > fewest_neighbours, agreed(column, row));
+        const auto alike = [&](int apart, int pixels) {
+            return sum_of(0, 8, [&](int i) {
+                const Expr neighbour = agreed(column + (((i % 3) - 1) * apart), row + (((i / 3) - 1) * apart));
+                return i16(absd(neighbour, agreed(column, row)) <= pixels * steps);
+            });
+        };
+        // Chance gives patches about as large as the pool, with low scores.
+        const Expr is_no_chance = score_of(own(x, y)) >= high_score || alike(10, 4) > 3;
+        checked(x, y) = known_if(alike(2, 2) > 4 && is_no_chance, agreed(column, row));
     }
 };
 
@@ -173,7 +176,7 @@ public:
     Output<Plane<std::int16_t>> filled{"filled"};
 
     void generate() {
-        constexpr int jump = 2 * steps;
+        constexpr int jump = 3 * steps / 2;
         const Expr left = nearest(-1, "left")(x, y);
         const Expr right = nearest(1, "right")(x, y);
         const Expr further = select(!is_known(left), right, greater_is_further || !is_known(right),

@@ -23,8 +23,7 @@ public:
     void generate() {
         constexpr int radius = 4;
         constexpr float least_correlation = 0.8F;
-        constexpr float most_change = 0.75F;
-        constexpr float noise = usual_contrast * usual_contrast / 100.F;
+        constexpr float most_change = 0.5F;
         constexpr float area = ((2 * radius) + 1) * ((2 * radius) + 1);
 
         const Func smooth = smoothed(smoothed(filled, 1, 0, "smooth_across"), 0, 1, "smooth");

@@ -9,15 +9,13 @@ namespace {
 constexpr int tries = run_length + 2;
 constexpr std::array pool_taps{-6, -3, -1, 0, 1, 3, 6};
 
-/// A variance that sensor noise alone would give.
-constexpr float noise = usual_contrast * usual_contrast / 100.F;
 /// Equal samples gain this much over a plain correlation, and those that differ by `unlike` lose as much.
 constexpr float equal_bonus = 0.25F;
 constexpr int unlike = 3 * usual_contrast / 2;
-constexpr int pool_range = 6 * usual_contrast;
+constexpr int pool_range = 4 * usual_contrast;
 constexpr int least_pool_weight = pool_range / 20;
 /// What each step away from the coarser stage's estimate costs, up to three pixels.
-constexpr int step_cost = full_score / 10 / (3 * steps);
+constexpr int step_cost = full_score / 20 / (3 * steps);
 
 Expr over_template(const std::function<Expr(int, int)> &term) {
     return sum_of(-1, 1, [&](int dy) { return sum_of(-1, 1, [&](int dx) { return term(dx, dy); }); });
@@ -82,7 +80,7 @@ public:
         };
         const Expr fraction = clamp(peak_of(f32(best(x, y)[2]), f32(best(x, y)[3]), f32(best(x, y)[4])), -0.5F, 0.5F);
         const Expr found = match(best(x, y)[0], i32(best(x, y)[1]) + i32((fraction * steps) + (steps + 0.5F)) - steps);
-        matches(x, y) = select(run(1, 0) == 0, match(0, expected), run(2, 0) != 0, max(found, earlier(x, y)), found);
+        matches(x, y) = select(run(1, 0) == 0, match(untried, expected), run(2, 0) != 0, max(found, earlier(x, y)), found);
     }
 
 private:
