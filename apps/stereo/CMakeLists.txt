@@ -4,7 +4,7 @@ tilewright_add_app(stereo
 foreach(type uint8 uint16 float32)
     tilewright_add_app_stage(stereo prepare_${type} GENERATOR prepare PARAMS tile.type=${type})
 endforeach()
-tilewright_add_app_stage(stereo search WORK_LIST 48x24 SCHEDULE schedules/search.json)
+tilewright_add_app_stage(stereo search WORK_LIST 48x16 SCHEDULE schedules/search.json)
 tilewright_add_app_stage(stereo refine SCHEDULE schedules/refine.json)
 foreach(stage halve agreement straighten check cells planes fill describe)
     tilewright_add_app_stage(stereo ${stage})

@@ -23,13 +23,13 @@ inline constexpr int untried = INT16_MAX;
 inline constexpr int frame_columns = 96;
 inline constexpr int frame_rows = 32;
 /// How far into the frame the filled offsets are read, and the checked ones beyond that.
-inline constexpr int refine_reach = 10;
+inline constexpr int refine_reach = 11;
 inline constexpr int median_reach = 6;
 inline constexpr int occlusion_reach = 63;
 
 /// An item of the search tries a run of whole offsets on one block.
 inline constexpr int block_columns = 48;
-inline constexpr int block_rows = 24;
+inline constexpr int block_rows = 16;
 inline constexpr int run_length = 8;
 
 /// A vertical shift counts this many steps to a row.

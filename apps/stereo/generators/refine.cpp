@@ -21,9 +21,9 @@ public:
     Output<Plane<float>> result{"result"};
 
     void generate() {
-        constexpr int radius = 4;
-        constexpr float least_correlation = 0.8F;
-        constexpr float most_change = 0.5F;
+        constexpr int radius = 5;
+        constexpr float least_correlation = 0.7F;
+        constexpr float most_change = 0.6F;
         constexpr float area = ((2 * radius) + 1) * ((2 * radius) + 1);
 
         const Func smooth = smoothed(smoothed(filled, 1, 0, "smooth_across"), 0, 1, "smooth");
@@ -34,39 +34,26 @@ public:
         const Expr pair = stage("pair", {pairs(there, y)})(x, y);
         const Expr first = i16(pair);
         const Expr second = i16(pair >> 16);
-        const Func samples =
-            stage("samples", {f32(own(x, y)), f32(first) + ((f32(second) - f32(first)) *
-                                                            (f32(smooth(x, y) % steps) * (1.F / steps)))});
-        const Func lowest = stage("lowest", {min(own(x, y), smooth(x, y), first, second)});
+        const Expr warped = f32(first) + ((f32(second) - f32(first)) * (f32(smooth(x, y) % steps) * (1.F / steps)));
+        const Func samples = stage("samples", {f32(own(x, y)), select(is_known(min(own(x, y), smooth(x, y), first, second)), warped, missing)});
+        // The templates hold slopes along the row. Those have no mean to remove, and 0 stands for missing ones.
+        const auto slope = [&](int value) {
+            return select(min(samples(x - 1, y)[1], samples(x + 1, y)[1]) > missing, samples(x + 1, y)[value] - samples(x - 1, y)[value], 0);
+        };
+        const Func slopes = stage("slopes", {slope(0), slope(1)});
 
-        const auto down = [&](const std::function<Expr(const Expr &)> &term) {
-            return sum_of(-radius, radius, [&](int dy) { return term(y + dy); });
+        const auto down = [&](int value, int dx, int other_value, int other_dx) {
+            return sum_of(-radius, radius, [&](int dy) { return slopes(x + dx, y + dy)[value] * slopes(x + other_dx, y + dy)[other_value]; });
         };
-        const auto a = [&](const Expr &row) -> Expr { return samples(x, row)[0]; };
-        const auto b = [&](const Expr &row, int dx = 0) -> Expr { return samples(x + dx, row)[1]; };
-        std::vector<Expr> terms{down(a), down([&](const Expr &row) { return a(row) * a(row); }), down(b),
-                                down([&](const Expr &row) { return b(row) * b(row); })};
-        for (const int dx : {-1, 0, 1}) {
-            terms.push_back(down([&](const Expr &row) { return a(row) * b(row, dx); }));
-        }
-        const Func columns_sums = stage("down", terms);
-        const auto across = [&](int value) {
-            return sum_of(-radius, radius, [&](int dx) { return columns_sums(x + dx, y)[value]; });
+        // The shifted scores join the same pairs of pixels, so a template's ends favour neither direction.
+        const Func column_sums = stage("down", {down(0, 0, 0, 0), down(1, 0, 1, 0), down(0, 1, 1, 0), down(0, 0, 1, 0), down(0, 0, 1, 1)});
+        const auto across = [&](int value, int last) { return sum_of(-radius, last, [&](int dx) { return column_sums(x + dx, y)[value]; }); };
+        const auto centred = [&](int value) {
+            return across(value, radius) - ((column_sums(x - radius, y)[value] + column_sums(x + radius, y)[value]) / 2);
         };
-        const auto inverse_norm = [&](int value) {
-            return 1 / sqrt(max(across(value + 1) - (across(value) * across(value) * (1 / area)), 0) +
-                            (area * noise));
-        };
-        const Func warped = stage("warped_template", {across(2) * (1 / area), inverse_norm(2)});
-        std::vector<Expr> scores;
-        for (const int dx : {-1, 0, 1}) {
-            scores.push_back((across(5 + dx) - (across(0) * warped(x + dx, y)[0])) * warped(x + dx, y)[1]);
-        }
-        const Expr change = peak_of(scores[0], scores[1], scores[2]);
-        const Expr is_whole = is_known(least_within(least_within(lowest, 0, 1, radius, "lowest_down"), 1, 0,
-                                                    radius + 1, "lowest_around")(x, y));
-        const Expr holds =
-            is_whole && scores[1] * inverse_norm(0) >= least_correlation && abs(change) <= most_change;
+        const Expr change = peak_of(across(2, radius - 1), centred(3), across(4, radius - 1));
+        const Expr correlation = centred(3) / sqrt((centred(0) + (area * noise)) * (centred(1) + (area * noise)));
+        const Expr holds = correlation >= least_correlation && abs(change) <= most_change;
         // What lands outside the other image has been filled, but what lands on its missing data stays
         // unknown.
         const Expr is_lost = !is_known(first) && !is_known(second) && there >= frame_columns &&
@@ -101,14 +88,6 @@ private:
             return select(is_known(min(before, after, here)) && abs(twice) < 2 * steps, twice, 0);
         });
         return stage(name, {here + mul_shift_right(pull + reach, i16(1 + (UINT16_MAX / ((2 * reach) + 1))), 16)});
-    }
-
-    static Func least_within(const Func &source, int dx, int dy, int reach, const std::string &name) {
-        Expr value = source(x, y);
-        for (int i = 1; i <= reach; ++i) {
-            value = min(value, source(x - (i * dx), y - (i * dy)), source(x + (i * dx), y + (i * dy)));
-        }
-        return stage(name, {value});
     }
 };
 
