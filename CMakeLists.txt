@@ -4,7 +4,7 @@ project(Tilewright VERSION 0.1.0 LANGUAGES C CXX)
 option(TILEWRIGHT_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TILEWRIGHT_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TILEWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-set(TILEWRIGHT_STAGES_FROM "" CACHE PATH "Another build of this source, whose compiled stages the applications take")
+set(TILEWRIGHT_STAGES_FROM "" CACHE PATH "Another build of this source, whose operator library and stages to take")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release)

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tilewright)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Tilewright)
-set(generated ${PROJECT_BINARY_DIR}/library/generated)
+set(generated ${TILEWRIGHT_LIBRARY_DIR})
 
 install(FILES ${generated}/libtilewright.a DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(FILES ${generated}/tilewright_operators.h DESTINATION ${headers})
