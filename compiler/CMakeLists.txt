@@ -3,7 +3,7 @@ target_link_libraries(tilewright_files PUBLIC tilewright_base PRIVATE PkgConfig:
 
 add_library(tilewright_compiler STATIC
     archive.cpp back_ends.cpp cache.cpp embedded.cpp executable.cpp explain.cpp formats.cpp generator.cpp
-    header.cpp library.cpp loader.cpp parallel.cpp pipeline.cpp program.cpp schedule_file.cpp settings.cpp
+    header.cpp library.cpp loader.cpp parallel.cpp passes.cpp pipeline.cpp program.cpp schedule_file.cpp settings.cpp
     text/elaborate.cpp text/functions.cpp text/parse.cpp text/source.cpp text/tokens.cpp text/value.cpp text/variants.cpp)
 add_library(Tilewright::compiler ALIAS tilewright_compiler)
 tilewright_use_halide(tilewright_compiler)

@@ -23,10 +23,14 @@ tw_target runnable_target(tw_target target) {
 
 std::string compile_executable(const std::vector<Algorithm> &variants, tw_target target,
                                const Schedule &schedule) {
-    return compile_objects({.name = executable_name,
-                            .variants = variants,
-                            .targets = {runnable_target(target)},
-                            .schedule = schedule})[0];
+    try {
+        return compile_objects({.name = executable_name,
+                                .variants = variants,
+                                .targets = {runnable_target(target)},
+                                .schedule = schedule})[0];
+    } catch (const Halide::Error &error) {
+        throw Error(error.what());
+    }
 }
 
 Executable::Executable(const std::string &object, tw_target target)
@@ -46,8 +50,8 @@ void Executable::window(std::vector<tw_view> &views, const std::vector<double> &
     invoke(runtime::Request::window, views, scalars, {});
 }
 
-void Executable::invoke(runtime::Request request, std::vector<tw_view> &views,
-                        const std::vector<double> &scalars, tw_context context) const {
+void Executable::invoke(runtime::Request request, std::span<tw_view> views, std::span<const double> scalars,
+                        tw_context context) const {
     std::array<tw_view *, runtime::max_images> pointers{};
     for (std::size_t i = 0; i < views.size(); ++i) {
         pointers.at(i) = &views[i];

@@ -37,10 +37,11 @@ public:
     void shape(std::vector<tw_view> &views, const std::vector<double> &scalars = {}) const;
     void window(std::vector<tw_view> &views, const std::vector<double> &scalars = {}) const;
 
-private:
-    void invoke(runtime::Request request, std::vector<tw_view> &views, const std::vector<double> &scalars,
+    /// Any of those.
+    void invoke(runtime::Request request, std::span<tw_view> views, std::span<const double> scalars,
                 tw_context context) const;
 
+private:
     LoadedObject object_;
     tw_target target_;
     tw_status (*invoke_)(tw_context *, runtime::Request, tw_view *const *, const double *);

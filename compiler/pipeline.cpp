@@ -3,6 +3,7 @@
 #include "compiler/cache.h"
 #include "compiler/explain.h"
 #include "compiler/library.h"
+#include "compiler/passes.h"
 #include "compiler/schedule_file.h"
 #include "compiler/settings.h"
 #include "compiler/text/variants.h"
@@ -23,20 +24,59 @@ Pipeline::Pipeline(text::Source source, const std::filesystem::path &schedule) :
     }
 }
 
+Pipeline::Pipeline(text::Source source, const std::string &schedule, const std::string &name)
+    : Pipeline(std::move(source)) {
+    schedule_ = std::make_shared<Schedule>(parse_schedule(schedule, name).for_pipeline(script_.source.text));
+}
+
+std::string Pipeline::cache_key(const Ports &ports, tw_target target) const {
+    std::string key = fmt::format("{}\n{}\n", static_cast<int>(target), fmt::join(ports.outputs, ","));
+    for (const auto &[name, format] : ports.inputs) {
+        key += fmt::format("{}: {},", name, describe(format));
+    }
+    return key + "\n" + to_json({*schedule_}) + script_.source.text;
+}
+
 const Executable &Pipeline::executable(const Ports &ports, tw_target target) {
     target = runnable_target(target);
     auto found = executables_.find({ports, target});
     if (found == executables_.end()) {
-        std::string key = fmt::format("{}\n{}\n", static_cast<int>(target), fmt::join(ports.outputs, ","));
-        for (const auto &[name, format] : ports.inputs) {
-            key += fmt::format("{}: {},", name, describe(format));
-        }
-        const std::string object = cached(key + "\n" + to_json({*schedule_}) + script_.source.text, [&] {
+        const std::string object = cached(cache_key(ports, target), [&] {
             return compile_executable(text::variants_for(script_, ports), target, *schedule_);
         });
         found = executables_.try_emplace({ports, target}, object, target).first;
     }
     return found->second;
+}
+
+const std::vector<Executable> &Pipeline::passes(const Ports &ports, tw_target target) {
+    target = runnable_target(target);
+    if (const auto found = passes_.find({ports, target}); found != passes_.end()) {
+        return found->second;
+    }
+    const auto passes = passes_of(text::variants_for(script_, ports));
+    if (passes.size() == 1) {
+        return passes_[{ports, target}] = {executable(ports, target)};
+    }
+    std::vector<Executable> executables;
+    for (const std::vector<Algorithm> &pass : passes) {
+        const std::string key = fmt::format("pass {}\n{}", executables.size(), cache_key(ports, target));
+        const std::string object = cached(key, [&] {
+            check_schedule(*schedule_, text::variants_for(script_, ports), {target});
+            return compile_executable(pass, target, schedule_of_pass(*schedule_, pass));
+        });
+        executables.emplace_back(object, target);
+    }
+    return passes_[{ports, target}] = executables;
+}
+
+std::vector<OpenParameter> Pipeline::parameters(const Ports &ports) const {
+    Forks none;
+    std::vector<OpenParameter> open;
+    for (const Algorithm::Scalar &scalar : text::elaborate(script_, ports, none).scalars) {
+        open.push_back({scalar.name, scalar.choices});
+    }
+    return open;
 }
 
 std::vector<double> Pipeline::scalars(const Ports &ports,

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <fmt/format.h>
-#include <ostream>
+#include <fstream>
 
 namespace tilewright {
 namespace {
@@ -32,22 +33,22 @@ T next_number(std::string_view &rest, T low, T high, std::size_t digits = std::s
     return value;
 }
 
-std::size_t row_bytes(const tw_view &view) {
-    return std::size_t{1} * view.width * view.channels * tw_type_size(view.type);
-}
-
 /// Copies one row between a file and memory, turning each sample round if the file is big-endian.
 void copy_row(const tw_view &view, const char *from, char *to, bool big_endian) {
-    const std::size_t flip = big_endian ? tw_type_size(view.type) - 1 : 0;
-    for (std::size_t i = 0, count = row_bytes(view); i < count; ++i) {
+    const std::int64_t flip = big_endian ? tw_type_size(view.type) - 1 : 0;
+    const std::int64_t count = row_bytes(view);
+    if (flip == 0) {
+        std::copy_n(from, count, to);
+        return;
+    }
+    for (std::int64_t i = 0; i < count; ++i) {
         to[i] = from[i ^ flip];
     }
 }
 
 /// PFM starts with the bottom row.
-char *row_in_file_order(const tw_view &view, int number) {
-    return static_cast<char *>(view.data) +
-           (row_bytes(view) * (view.type == TW_F32 ? view.height - 1 - number : number));
+std::int64_t place_in_file(const tw_view &view, int y) {
+    return view.type == TW_F32 ? view.height - 1 - y : y;
 }
 
 void read_text_row(const tw_view &view, std::string_view &rest, char *row, int maximum, bool bits) {
@@ -59,59 +60,108 @@ void read_text_row(const tw_view &view, std::string_view &rest, char *row, int m
     }
 }
 
-} // namespace
-
-std::optional<Picture> decode_netpbm(std::string_view bytes) {
-    const auto is = [&](std::string_view kinds) { return kinds.find(bytes[1]) != std::string_view::npos; };
-    if (bytes.size() < 3 || bytes[0] != 'P' || !is("123456fF") ||
-        blanks.find(bytes[2]) == std::string_view::npos) {
-        return std::nullopt;
-    }
-    std::string_view rest = bytes.substr(2);
-    tw_view view = tw_image(nullptr, TW_F32, 0, 0, is("36F") ? 3 : 1);
-    view.width = next_number(rest, 1, runtime::max_extent);
-    view.height = next_number(rest, 1, runtime::max_extent);
-    bool big_endian = true;
-    int maximum = 1;
-    if (is("fF")) {
-        big_endian = next_number(rest, -1e38, 1e38) > 0;
-    } else {
-        maximum = is("14") ? 1 : next_number(rest, 1, 65535);
-        view.type = maximum > 255 ? TW_U16 : TW_U8;
-    }
-    std::size_t stored = is("4") ? (view.width + 7) / 8 : row_bytes(view);
-    stored = is("123") ? view.width : stored;
-    if (rest.size() <= stored * view.height) {
-        throw Error(fmt::format("it has too few samples for {}x{} pixels", view.width, view.height));
-    }
-    // One blank ends the header. A program on Windows may have written it as two bytes.
-    rest.remove_prefix(rest.starts_with("\r\n") && rest.size() > (stored * view.height) + 1 ? 2 : 1);
-
-    Picture picture = Picture::allocate(view);
-    for (int y = 0; y < view.height; ++y) {
-        char *row = row_in_file_order(picture.view, y);
-        if (is("123")) {
-            read_text_row(view, rest, row, maximum, is("1"));
-        } else if (is("4")) {
-            for (int x = 0; x < view.width; ++x) {
-                row[x] = static_cast<char>(((rest[(y * stored) + (x / 8)] >> (7 - (x % 8))) & 1) - 1);
-            }
+class Reader : public PictureReader {
+public:
+    explicit Reader(std::string_view bytes) : kind_(bytes[1]), samples_(bytes.substr(2)) {
+        shape = tw_image(nullptr, TW_F32, 0, 0, is("36F") ? 3 : 1);
+        shape.width = next_number(samples_, 1, runtime::max_extent);
+        shape.height = next_number(samples_, 1, runtime::max_extent);
+        if (is("fF")) {
+            big_endian_ = next_number(samples_, -1e38, 1e38) > 0;
         } else {
-            copy_row(view, rest.data() + (y * stored), row, big_endian);
+            maximum_ = is("14") ? 1 : next_number(samples_, 1, 65535);
+            shape.type = maximum_ > 255 ? TW_U16 : TW_U8;
+        }
+        stored_ = is("4") ? (shape.width + 7) / 8 : row_bytes(shape);
+        const std::int64_t least = (is("123") ? shape.width : stored_) * shape.height;
+        if (std::ssize(samples_) <= least) {
+            throw Error(fmt::format("it has too few samples for {}x{} pixels", shape.width, shape.height));
+        }
+        // One blank ends the header. A program on Windows may have written it as two bytes.
+        samples_.remove_prefix(samples_.starts_with("\r\n") && std::ssize(samples_) > least + 1 ? 2 : 1);
+    }
+
+    void read(int first, int last, char *memory) override {
+        for (int y = first; y < last; ++y, memory += row_bytes(shape)) {
+            if (is("123")) {
+                read_text(y, memory);
+                continue;
+            }
+            const char *row = samples_.data() + (place_in_file(shape, y) * stored_);
+            if (!is("4")) {
+                copy_row(shape, row, memory, big_endian_);
+                continue;
+            }
+            for (int x = 0; x < shape.width; ++x) {
+                memory[x] = static_cast<char>(((row[x / 8] >> (7 - (x % 8))) & 1) - 1);
+            }
         }
     }
-    return picture;
+
+private:
+    [[nodiscard]] bool is(std::string_view kinds) const { return kinds.find(kind_) != std::string_view::npos; }
+
+    void read_text(int y, char *row) {
+        if (y < next_row_) {
+            text_ = samples_;
+            next_row_ = 0;
+        }
+        for (; next_row_ <= y; ++next_row_) {
+            read_text_row(shape, text_, row, maximum_, is("1"));
+        }
+    }
+
+    char kind_;
+    std::string_view samples_, text_;
+    bool big_endian_ = true;
+    int maximum_ = 1;
+    std::int64_t stored_; ///< The bytes of a binary row.
+    int next_row_ = INT_MAX; ///< That `text_` starts with.
+};
+
+class Writer : public PictureWriter {
+public:
+    Writer(const tw_view &shape, const std::filesystem::path &file) : shape_(shape), stream_(file, std::ios::binary) {
+        const bool real = shape.type == TW_F32;
+        stream_ << fmt::format("P{}\n{} {}\n{}\n", (real ? "fF" : "56")[shape.channels / 3], shape.width,
+                               shape.height, real ? -1 : (1 << (8 * tw_type_size(shape.type))) - 1);
+        start_ = stream_.tellp();
+    }
+
+    void write(int first, int last, const char *memory) override {
+        const std::int64_t top = std::min(place_in_file(shape_, first), place_in_file(shape_, last - 1));
+        std::string row(row_bytes(shape_), '\0');
+        stream_.seekp(start_ + (top * std::ssize(row)));
+        for (int place = top; place < top + last - first; ++place) {
+            copy_row(shape_, memory + ((place_in_file(shape_, place) - first) * std::ssize(row)), row.data(),
+                     shape_.type != TW_F32);
+            stream_ << row;
+        }
+        if (last == shape_.height) {
+            stream_.close();
+        }
+        if (!stream_) {
+            throw Error(std::generic_category().message(errno));
+        }
+    }
+
+private:
+    tw_view shape_;
+    std::ofstream stream_;
+    std::int64_t start_;
+};
+
+} // namespace
+
+std::unique_ptr<PictureReader> open_netpbm(std::string_view bytes) {
+    const bool is_netpbm = bytes.size() >= 3 && bytes[0] == 'P' &&
+                           std::string_view("123456fF").find(bytes[1]) != std::string_view::npos &&
+                           blanks.find(bytes[2]) != std::string_view::npos;
+    return is_netpbm ? std::make_unique<Reader>(bytes) : nullptr;
 }
 
-void write_netpbm(const tw_view &view, std::ostream &stream) {
-    const bool real = view.type == TW_F32;
-    stream << fmt::format("P{}\n{} {}\n{}\n", (real ? "fF" : "56")[view.channels / 3], view.width,
-                          view.height, real ? -1 : (1 << (8 * tw_type_size(view.type))) - 1);
-    std::string row(row_bytes(view), '\0');
-    for (int y = 0; y < view.height; ++y) {
-        copy_row(view, row_in_file_order(view, y), row.data(), !real);
-        stream << row;
-    }
+std::unique_ptr<PictureWriter> create_netpbm(const tw_view &shape, const std::filesystem::path &file) {
+    return std::make_unique<Writer>(shape, file);
 }
 
 } // namespace tilewright

@@ -1,16 +1,15 @@
 // PBM, PGM, PPM and PFM. libvips takes some of these when cut short, and has PFM's rows upside down.
 #pragma once
 
-#include "pictures/picture.h"
-
-#include <optional>
+#include "pictures/rows.h"
 
 namespace tilewright {
 
-/// Nothing if `bytes` are no such file. Throws Error if they are a damaged one.
-std::optional<Picture> decode_netpbm(std::string_view bytes);
+/// Null if `bytes`, which must outlive it, are no such file. These, and what they give, throw Error with the
+/// reason alone.
+std::unique_ptr<PictureReader> open_netpbm(std::string_view bytes);
 
-/// `view` is whole and packed, with 1 or 3 channels of u8, u16 or f32.
-void write_netpbm(const tw_view &view, std::ostream &stream);
+/// `shape` has 1 or 3 channels of u8, u16 or f32.
+std::unique_ptr<PictureWriter> create_netpbm(const tw_view &shape, const std::filesystem::path &file);
 
 } // namespace tilewright

@@ -1,10 +1,7 @@
-// Picture files, through libvips.
+// Picture files, through libvips and libtiff.
 #pragma once
 
-#include "runtime/abi.h"
-
-#include <filesystem>
-#include <memory>
+#include "pictures/rows.h"
 
 namespace tilewright {
 
@@ -19,7 +16,9 @@ struct Picture {
 
 /// Decodes the first page as gray or RGB, with alpha if it has any, and upright. Samples keep their depth.
 /// Throws Error if the file is missing, damaged or no picture.
-Picture read_picture(const std::filesystem::path &path);
+Picture read_picture(const std::filesystem::path &path, int threads = 1);
+/// The same, as rows are asked for.
+std::unique_ptr<PictureReader> open_picture(const std::filesystem::path &path, const Allowance &allowance);
 
 /// Whether the suffix of `path` names a format that we write.
 bool is_picture_name(const std::filesystem::path &path);
@@ -31,6 +30,11 @@ void check_writable(const std::filesystem::path &path, const tw_view &shape);
 
 /// Encodes `view`, which is whole and packed, into `file` in the format that the suffix of `path` names.
 void write_picture(const tw_view &view, const std::filesystem::path &path, const std::filesystem::path &file);
+/// The same, as rows come.
+std::unique_ptr<PictureWriter> create_picture(const tw_view &shape, const std::filesystem::path &path,
+                                              const std::filesystem::path &file, const Allowance &allowance);
+
+inline constexpr PictureFiles picture_files{open_picture, create_picture};
 
 /// The suffix for a result made from the file `source`: its own if that format is exact and holds `shape`,
 /// and otherwise that of PNG or TIFF.

@@ -20,6 +20,17 @@ void start_vips() {
     vips_error_clear();
 }
 
+vips::VImage vips_image_of(const tw_view &view) {
+    start_vips();
+    VipsInterpretation space = view.channels < 3 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB;
+    if (view.type == TW_U16) {
+        space = view.channels < 3 ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_RGB16;
+    }
+    return vips::VImage::new_from_memory(view.data, packed_bytes(view), view.width, view.height, view.channels,
+                                         vips_formats[view.type])
+        .copy(vips::VImage::option()->set("interpretation", space));
+}
+
 std::string vips_reason() {
     const std::string lines = vips_error_buffer();
     return lines.substr(0, lines.find('\n'));

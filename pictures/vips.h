@@ -1,7 +1,7 @@
 // What reading and writing share.
 #pragma once
 
-#include "runtime/abi.h"
+#include "pictures/rows.h"
 
 #include <array>
 #include <string>
@@ -16,6 +16,9 @@ inline constexpr std::array vips_formats{VIPS_FORMAT_NOTSET, VIPS_FORMAT_UCHAR, 
 
 /// Starts libvips once, and clears its last error.
 void start_vips();
+
+/// Over the memory of a whole, packed view.
+vips::VImage vips_image_of(const tw_view &view);
 
 /// The first line of libvips's error.
 std::string vips_reason();

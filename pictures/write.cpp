@@ -1,11 +1,15 @@
 #include "generators/error.h"
 #include "pictures/netpbm.h"
+#include "pictures/picture.h"
+#include "pictures/storage.h"
+#include "pictures/tiff.h"
 #include "pictures/vips.h"
 #include "runtime/names.h"
+#include "runtime/program.h"
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <fstream>
+#include <functional>
 #include <vector>
 
 namespace tilewright {
@@ -13,6 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using vips::VImage;
+using Save = void (*)(const VImage &image, const char *file);
 
 struct FileFormat {
     const char *name;
@@ -20,8 +25,9 @@ struct FileFormat {
     std::vector<tw_type> types; ///< Empty: any.
     std::vector<int> channels;  ///< Empty: any.
     int max_side;
-    bool exact;                                     ///< Reading it back gives the same samples and channels.
-    void (*save)(const VImage &, const char *file); ///< Null for the Netpbm formats.
+    bool exact; ///< Reading it back gives the same samples and channels.
+    Save save;  ///< Through libvips. Null if it has `create`.
+    std::unique_ptr<PictureWriter> (*create)(const tw_view &shape, const fs::path &file) = nullptr;
 
     [[nodiscard]] bool holds(const tw_view &shape) const {
         return (types.empty() || std::ranges::count(types, shape.type) != 0) &&
@@ -30,14 +36,9 @@ struct FileFormat {
     }
 };
 
-void save_tiff(const VImage &image, const char *file) {
-    const bool big = VIPS_IMAGE_SIZEOF_IMAGE(image.get_image()) > (1ULL << 31);
-    image.tiffsave(file, VImage::option()->set("bigtiff", big));
-}
-
 /// PNG and TIFF come first: they are what errors suggest.
 const std::vector<FileFormat> &formats() {
-    constexpr int any_side = VIPS_MAX_COORD;
+    constexpr int any_side = runtime::max_extent;
     static const std::vector<FileFormat> all{
         {"PNG",
          {".png"},
@@ -48,7 +49,7 @@ const std::vector<FileFormat> &formats() {
          [](const VImage &image, const char *file) {
              image.pngsave(file, VImage::option()->set("compression", 3));
          }},
-        {"TIFF", {".tif", ".tiff"}, {}, {}, any_side, true, save_tiff},
+        {"TIFF", {".tif", ".tiff"}, {}, {}, any_side, true, nullptr, create_tiff},
         {"JPEG",
          {".jpg", ".jpeg"},
          {TW_U8},
@@ -74,9 +75,9 @@ const std::vector<FileFormat> &formats() {
          [](const VImage &image, const char *file) {
              image.magicksave(file, VImage::option()->set("format", "bmp"));
          }},
-        {"PGM", {".pgm"}, {TW_U8, TW_U16}, {1}, any_side, true, nullptr},
-        {"PPM", {".ppm"}, {TW_U8, TW_U16}, {3}, any_side, true, nullptr},
-        {"PFM", {".pfm"}, {TW_F32}, {1, 3}, any_side, true, nullptr}};
+        {"PGM", {".pgm"}, {TW_U8, TW_U16}, {1}, any_side, true, nullptr, create_netpbm},
+        {"PPM", {".ppm"}, {TW_U8, TW_U16}, {3}, any_side, true, nullptr, create_netpbm},
+        {"PFM", {".pfm"}, {TW_F32}, {1, 3}, any_side, true, nullptr, create_netpbm}};
     return all;
 }
 
@@ -100,15 +101,71 @@ const FileFormat &format_of(const fs::path &path) {
                                  path.string(), fmt::join(suffixes, " ")));
 }
 
-VipsInterpretation interpretation(const tw_view &view) {
-    if (view.channels > 4) {
-        return VIPS_INTERPRETATION_MULTIBAND;
+/// libvips pulls rows, and so has to wait for all of them.
+class GatheringWriter : public PictureWriter {
+public:
+    GatheringWriter(const tw_view &shape, fs::path file, Save save, Allowance allowance)
+        : view_(shape), file_(std::move(file)), save_(save), allowance_(std::move(allowance)) {}
+
+    void write(int first, int last, const char *memory) override {
+        view_.data = const_cast<char *>(memory);
+        if (last - first < view_.height) {
+            if (first == 0) {
+                rows_ = Storage(packed_bytes(view_), allowance_);
+            }
+            view_.data = rows_.data();
+            std::copy_n(memory, (last - first) * row_bytes(view_), rows_.data() + (first * row_bytes(view_)));
+            rows_.rest();
+        }
+        if (last == view_.height) {
+            const VImage image = vips_image_of(view_);
+            const auto rest = [](VipsImage *, VipsProgress *, Storage *rows) { rows->rest(); };
+            vips_image_set_progress(image.get_image(), 1);
+            g_signal_connect(image.get_image(), "eval", G_CALLBACK(+rest), &rows_);
+            save_(image, file_.c_str());
+        }
     }
-    if (view.type == TW_U16) {
-        return view.channels < 3 ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_RGB16;
+
+private:
+    tw_view view_;
+    fs::path file_;
+    Save save_;
+    Allowance allowance_;
+    Storage rows_;
+};
+
+/// Any format, with errors that name the file.
+class Writer : public PictureWriter {
+public:
+    Writer(const tw_view &shape, fs::path path, const fs::path &file, const Allowance &allowance)
+        : path_(std::move(path)) {
+        check_writable(path_, shape);
+        const FileFormat &format = format_of(path_);
+        naming_errors([&] {
+            encoder_ = format.create != nullptr
+                           ? format.create(shape, file)
+                           : std::make_unique<GatheringWriter>(shape, file, format.save, allowance);
+        });
     }
-    return view.channels < 3 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB;
-}
+
+    void write(int first, int last, const char *memory) override {
+        naming_errors([&] { encoder_->write(first, last, memory); });
+    }
+
+private:
+    void naming_errors(const std::function<void()> &step) const {
+        try {
+            step();
+        } catch (const vips::VError &) {
+            throw Error(fmt::format("cannot write {}: {}", path_.string(), vips_reason()));
+        } catch (const Error &error) {
+            throw Error(fmt::format("cannot write {}: {}", path_.string(), error.what()));
+        }
+    }
+
+    fs::path path_;
+    std::unique_ptr<PictureWriter> encoder_;
+};
 
 } // namespace
 
@@ -141,27 +198,13 @@ std::string lossless_suffix(const fs::path &source, const tw_view &shape) {
     return formats()[formats()[0].holds(shape) ? 0 : 1].suffixes[0];
 }
 
+std::unique_ptr<PictureWriter> create_picture(const tw_view &shape, const fs::path &path, const fs::path &file,
+                                              const Allowance &allowance) {
+    return std::make_unique<Writer>(shape, path, file, allowance);
+}
+
 void write_picture(const tw_view &view, const fs::path &path, const fs::path &file) {
-    check_writable(path, view);
-    if (format_of(path).save == nullptr) {
-        std::ofstream stream(file, std::ios::binary);
-        write_netpbm(view, stream);
-        if (stream.close(); !stream) {
-            throw Error(fmt::format("cannot write {}: {}", path.string(), g_strerror(errno)));
-        }
-        return;
-    }
-    start_vips();
-    try {
-        const std::size_t bytes =
-            std::size_t{1} * view.width * view.height * view.channels * tw_type_size(view.type);
-        const VImage image = VImage::new_from_memory(view.data, bytes, view.width, view.height, view.channels,
-                                                     vips_formats[view.type]);
-        format_of(path).save(image.copy(VImage::option()->set("interpretation", interpretation(view))),
-                             file.c_str());
-    } catch (const vips::VError &) {
-        throw Error(fmt::format("cannot write {}: {}", path.string(), vips_reason()));
-    }
+    Writer(view, path, file, {}).write(0, view.height, static_cast<const char *>(view.data));
 }
 
 } // namespace tilewright

@@ -14,7 +14,7 @@ add_executable(tilewright cli/apps.cpp cli/compile.cpp cli/main.cpp cli/named_va
 add_dependencies(tilewright tilewright-time)
 add_executable(Tilewright::cli ALIAS tilewright)
 target_compile_options(tilewright PRIVATE -O1)
-target_link_libraries(tilewright PRIVATE tilewright_tools tilewright_autotune CLI11::CLI11)
+target_link_libraries(tilewright PRIVATE tilewright_tools tilewright_autotune tilewright_streaming CLI11::CLI11)
 
 add_library(tilewright_generator STATIC generator/main.cpp)
 add_library(Tilewright::generator ALIAS tilewright_generator)

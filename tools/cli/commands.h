@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/formats.h"
+#include "pictures/rows.h"
 #include "tools/front/machine.h"
 
 #include <filesystem>
@@ -16,6 +17,7 @@ struct RunOptions : MachineOptions {
     std::filesystem::path output;
     std::vector<std::string> further_inputs, further_outputs, settings; ///< Each is NAME=VALUE.
     std::string suffix;
+    std::int64_t memory = Allowance::default_bytes;
     std::filesystem::path schedule;
 };
 

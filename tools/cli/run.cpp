@@ -1,12 +1,14 @@
 #include "compiler/files.h"
-#include "compiler/pipeline.h"
 #include "generators/error.h"
 #include "pictures/picture.h"
+#include "runtime/cpu.h"
+#include "streaming/job.h"
 #include "tools/cli/commands.h"
+#include "tools/front/progress_bar.h"
 
 #include <algorithm>
-#include <boost/timer/progress_display.hpp>
 #include <fmt/format.h>
+#include <future>
 #include <iostream>
 #include <set>
 
@@ -14,6 +16,15 @@ namespace tilewright::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// The work on one input, with everything checked.
+struct Task {
+    FileJob job;
+    Tiling tiling;
+    std::vector<fs::path> destinations;
+
+    void run(const Progress &progress) const { job.run(tiling, destinations, progress); }
+};
 
 class Runner {
 public:
@@ -34,44 +45,48 @@ public:
         check_destinations();
         runnable_target(options.target);
         for (const auto &[name, file] : named_values("--in", options.further_inputs, true)) {
-            const tw_view &view = further_.emplace_back(read_picture(file)).view;
-            ports_.inputs.push_back({name, {view.type, view.channels}});
+            const auto reader = open_picture(file, allowance(thread_count()));
+            Picture &kept = further_.emplace_back(file, Picture{}).second;
+            if (packed_bytes(reader->shape) <= options.memory / 4 || !fs::is_regular_file(file)) {
+                kept = Picture::allocate(reader->shape);
+                reader->read(0, kept.view.height, static_cast<char *>(kept.view.data));
+            }
+            ports_.inputs.push_back({name, {}});
             kept_.insert(fs::weakly_canonical(file));
         }
     }
 
-    /// Writes all of the results for one file, or none.
-    void process(const fs::path &source) {
-        const Picture input = read_picture(source);
-        ports_.inputs[0].format = {input.view.type, input.view.channels};
-        const std::vector<double> scalars = pipeline_.scalars(ports_, settings_);
-        const Executable &executable = pipeline_.executable(ports_, options_.target);
+    [[nodiscard]] int thread_count() const {
+        return options_.threads > 0 ? options_.threads : runtime::available_cpus();
+    }
 
-        std::vector<tw_view> views{input.view};
-        std::ranges::transform(further_, std::back_inserter(views), &Picture::view);
-        views.resize(views.size() + destinations_.size());
-        executable.shape(views, scalars);
-
-        StagedFiles files;
-        std::vector<Result> results;
-        for (tw_view &view : std::span(views).last(destinations_.size())) {
-            const fs::path path = destination(source, destinations_[results.size()], view);
-            check_writable(path, view);
-            results.push_back({Picture::allocate(view), path, files.add(path)});
-            view = results.back().picture.view;
+    /// Decodes no pixels. Tasks may run side by side.
+    Task prepare(const fs::path &source, int threads) {
+        FileJob job{picture_files, {}, ports_, machine_.context(), allowance(threads)};
+        job.context.threads = threads;
+        job.inputs.push_back(open_picture(source, job.allowance));
+        for (const auto &[file, decoded] : further_) {
+            job.inputs.push_back(decoded.memory ? std::make_unique<MemoryReader>(decoded.view) : open_picture(file, job.allowance));
         }
-        executable.run(views, scalars, machine_.context());
-        for (const auto &[picture, path, file] : results) {
-            write_picture(picture.view, path, file);
+        job.read_formats();
+        if (!scalars_.contains(job.ports)) {
+            scalars_.emplace(job.ports, pipeline_.scalars(job.ports, settings_));
         }
-        files.commit();
+        Task task{job, job.prepare(pipeline_, scalars_[job.ports]), {}};
+        for (const tw_view &shape : task.tiling.outputs(task.tiling.passes() - 1)) {
+            task.destinations.push_back(destination(source, destinations_[task.destinations.size()], shape));
+            check_writable(task.destinations.back(), shape);
+        }
+        return task;
     }
 
 private:
-    struct Result {
-        Picture picture;
-        fs::path path, file;
-    };
+    /// The folder for temporary files may itself be in memory, so working data goes beside the result.
+    [[nodiscard]] Allowance allowance(int threads) const {
+        return {.bytes = options_.memory,
+                .threads = threads,
+                .folder = batch_ ? options_.output : fs::weakly_canonical(fs::absolute(options_.output)).parent_path()};
+    }
 
     void check_destinations() {
         std::set<fs::path> distinct;
@@ -142,42 +157,69 @@ private:
     bool batch_;
     Ports ports_;
     std::map<std::string, std::string> settings_;
-    std::vector<Picture> further_;
+    std::map<Ports, std::vector<double>> scalars_;
+    std::vector<std::pair<fs::path, Picture>> further_; ///< Decoded once for a batch, unless they are large.
     std::map<fs::path, int> stems_;
     std::set<fs::path> kept_; ///< What a batch must not replace.
 };
 
+/// Decoders and encoders use one thread each, so several files go at once. One bad file does not stop the
+/// others. Gives the failures.
+std::vector<std::string> run_batch(Runner &runner, const RunOptions &options) {
+    const std::vector<fs::path> &inputs = options.inputs;
+    const int at_once =
+        options.target <= TW_AVX512 ? std::min(runner.thread_count(), static_cast<int>(inputs.size())) : 1;
+    std::vector<std::string> failures(inputs.size());
+    boost::timer::progress_display progress(inputs.size(), std::cerr, "");
+    std::mutex mutex;
+    std::size_t next = 0;
+    const auto work = [&] {
+        for (std::unique_lock lock(mutex); next < inputs.size(); ++progress) {
+            const std::size_t number = next++;
+            const std::string name = inputs[number];
+            try {
+                const Task task = runner.prepare(name, runner.thread_count() / at_once);
+                lock.unlock();
+                task.run([](double) {});
+            } catch (const UsageError &error) {
+                // The pipeline may only not suit this file's format, but if that is the first, the call is
+                // wrong.
+                if (number == 0 && lock.owns_lock()) {
+                    next = inputs.size();
+                    std::cerr << '\n';
+                    throw;
+                }
+                failures[number] = fmt::format("{}: {}", name, error.what());
+            } catch (const std::exception &error) {
+                const std::string message = error.what();
+                failures[number] =
+                    message.find(name) == std::string::npos ? fmt::format("{}: {}", name, message) : message;
+            }
+            if (!lock.owns_lock()) {
+                lock.lock();
+            }
+        }
+    };
+    std::vector<std::future<void>> workers(at_once);
+    std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+    std::ranges::for_each(workers, &std::future<void>::get);
+    std::erase(failures, "");
+    return failures;
+}
+
 } // namespace
 
 int run(const RunOptions &options) {
+    remove_staged_files_on_signals();
     Machine machine(options);
     Runner runner(options, machine);
-    if (options.inputs.size() == 1) {
-        runner.process(options.inputs[0]);
-        machine.write_reports();
-        return 0;
-    }
-    // One bad file does not stop a batch. Its error waits until the bar is complete.
     std::vector<std::string> failures;
-    boost::timer::progress_display progress(options.inputs.size(), std::cerr, "");
-    for (const fs::path &input : options.inputs) {
-        try {
-            runner.process(input);
-        } catch (const UsageError &error) {
-            // The pipeline may only not suit this file's format, but if it suits none so far, the call is
-            // wrong.
-            if (progress.count() == 0) {
-                std::cerr << '\n';
-                throw;
-            }
-            failures.push_back(fmt::format("{}: {}", input.string(), error.what()));
-        } catch (const std::exception &error) {
-            const std::string message = error.what();
-            failures.push_back(message.find(input.string()) == std::string::npos
-                                   ? input.string() + ": " + message
-                                   : message);
-        }
-        ++progress;
+    if (options.inputs.size() == 1) {
+        const Task task = runner.prepare(options.inputs[0], runner.thread_count());
+        ProgressBar bar;
+        task.run([&](double share) { bar.show(share); });
+    } else {
+        failures = run_batch(runner, options);
     }
     machine.write_reports();
     if (!failures.empty()) {

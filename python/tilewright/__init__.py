@@ -1,0 +1,13 @@
+"""Image operators and fused pipelines that give OpenCV's pixels, several times sooner.
+
+    edges = tilewright.canny(image, low=50, high=150)
+    edges = tilewright.Pipeline("gaussian(size=5) | canny(low=50, high=150)")(image)
+
+An image is an array of (height, width) or (height, width, channels), in RGB order, and a batch is
+one of (count, height, width, channels). `tilewright.dask` runs on chunked arrays and clusters.
+"""
+
+from tilewright import _halide as _halide
+from tilewright._core import *  # noqa: F403
+from tilewright._core import __version__ as __version__
+from tilewright._tune import tune as tune

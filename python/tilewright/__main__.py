@@ -1,0 +1,3 @@
+from _tilewright_command import main
+
+main()

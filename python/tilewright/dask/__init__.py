@@ -1,0 +1,9 @@
+"""Tilewright on chunked arrays and on clusters. It needs the extra `tilewright[dask]`.
+
+Each task uses one thread, since Dask already gives every core a task.
+"""
+
+from tilewright.dask._arrays import apply
+from tilewright.dask._files import run_files
+
+__all__ = ["apply", "run_files"]
