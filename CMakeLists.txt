@@ -17,6 +17,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# Under pip, Halide and NVIDIA's compiler are wheels.
+if(SKBUILD)
+    foreach(packages IN LISTS CMAKE_PREFIX_PATH)
+        list(APPEND CMAKE_PREFIX_PATH ${packages}/halide ${packages}/nvidia/cu13)
+    endforeach()
+endif()
+
 # The lowering passes are Halide's internals, which change between releases.
 find_package(Halide 21.0.0 EXACT REQUIRED GLOBAL)
 find_package(fmt 9 REQUIRED GLOBAL)

@@ -28,7 +28,8 @@ endfunction()
 # Quick and seeded. They run under the sanitizers too.
 tilewright_add_tests(tilewright_tests sanitize
     arithmetic_test.cpp cases_test.cpp fusion_test.cpp hysteresis_test.cpp operators_test.cpp runtime_test.cpp
-    scheduler_test.cpp text_test.cpp)
+    scheduler_test.cpp streaming_test.cpp text_test.cpp)
+target_link_libraries(tilewright_tests PRIVATE tilewright_streaming)
 
 # Against OpenCV, and through the command line and a C compiler.
 tilewright_add_tests(tilewright_outside_tests outside
@@ -61,3 +62,6 @@ add_subdirectory(autotune)
 add_subdirectory(stereo)
 add_subdirectory(segment)
 add_subdirectory(avs)
+if(TILEWRIGHT_PYTHON)
+    add_subdirectory(python)
+endif()

@@ -52,7 +52,15 @@ nb::object call_compiled(const OperatorEntry &op, nb::handle image, std::span<co
         }
     }
     const std::string text = fmt::format("{}({})", op.info.name, fmt::join(arguments, ", "));
-    return pipelines.try_emplace(text, BoundPipeline::Definition{.source = {text}}).first->second.call(image, out, stream, open);
+    try {
+        BoundPipeline &pipeline = pipelines.try_emplace(text, BoundPipeline::Definition{.source = {text}}).first->second;
+        return pipeline.call(image, out, stream, open);
+    } catch (const UsageError &error) {
+        // The caller wrote no text to point into.
+        const std::string message = error.what();
+        const std::size_t start = message.starts_with("pipeline, line") ? message.find(": ") + 2 : 0;
+        throw UsageError(message.substr(start, message.find('\n') - start));
+    }
 }
 
 nb::object call(const OperatorEntry &op, Invoke invoke, nb::handle image, std::span<const nb::handle> values,
