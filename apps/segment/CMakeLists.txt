@@ -19,3 +19,23 @@ foreach(axes 2 3)
         tilewright_add_app_stage(segment ${name}_${axes}d GENERATOR ${name} PARAMS axes=${axes} WORK_LIST ${block_${axes}})
     endforeach()
 endforeach()
+
+# Debian's GDCM remarks on each of its programs that is not installed.
+set(CMAKE_MESSAGE_LOG_LEVEL WARNING)
+find_package(ITK 5.2 QUIET COMPONENTS ITKIOGDCM ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG)
+if(NOT ITK_FOUND)
+    message(WARNING "There is no ITK, so `tilewright segment` is left out. Its library is still built.")
+    return()
+endif()
+add_library(tilewright_itk INTERFACE)
+target_include_directories(tilewright_itk SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
+target_link_libraries(tilewright_itk INTERFACE ${ITK_LIBRARIES})
+target_link_options(tilewright_itk INTERFACE LINKER:--as-needed)
+
+add_library(tilewright_volume_files STATIC command/read_volume.cpp command/write_volume.cpp)
+target_compile_options(tilewright_volume_files PRIVATE -O1)
+target_include_directories(tilewright_volume_files PUBLIC ${PROJECT_SOURCE_DIR}/library)
+target_link_libraries(tilewright_volume_files PUBLIC tilewright_front tilewright_itk)
+
+tilewright_add_app_command(segment command/job.cpp command/main.cpp command/preview.cpp)
+target_link_libraries(tilewright-segment PRIVATE tilewright_volume_files)
