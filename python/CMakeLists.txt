@@ -7,10 +7,15 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/tilewright)
 
 nanobind_add_module(_core NB_DOMAIN tilewright NB_SUPPRESS_WARNINGS NOMINSIZE
     bindings/arrays.cpp bindings/module.cpp bindings/operators.cpp bindings/peaks.cpp bindings/pictures.cpp
-    bindings/pipeline.cpp bindings/tiling.cpp)
+    bindings/pipeline.cpp bindings/tiling.cpp bindings/avs.cpp bindings/segment.cpp bindings/stereo.cpp)
 target_compile_options(_core PRIVATE -O1)
 # Our own runtime comes before the library's copy of it.
-target_link_libraries(_core PRIVATE tilewright_streaming tilewright_apps tilewright_library Python::NumPy)
+target_link_libraries(_core PRIVATE tilewright_streaming tilewright_stereo tilewright_segment tilewright_avs
+    tilewright_library Python::NumPy)
+# The command's reader of containers.
+target_sources(_core PRIVATE ../apps/avs/command/container.cpp ../apps/avs/command/input.cpp)
+target_compile_definitions(_core PRIVATE $<TARGET_PROPERTY:tilewright-avs,COMPILE_DEFINITIONS>)
+target_include_directories(_core SYSTEM PRIVATE ${AVFORMAT_INCLUDE_DIRS})
 
 nanobind_add_module(_codecs NB_DOMAIN tilewright NB_SUPPRESS_WARNINGS bindings/codecs.cpp)
 target_link_libraries(_codecs PRIVATE tilewright_pictures)
@@ -28,6 +33,12 @@ endforeach()
 install(FILES _tilewright_command.py DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
 install(DIRECTORY tilewright DESTINATION . COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${package}/bin SYMBOLIC)
+
+# Writes tilewright/_core.pyi in the source, which a test holds against the module.
+add_custom_target(tilewright_python_stubs
+    COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} ${Python_EXECUTABLE} -m nanobind.stubgen
+        --quiet --include-private -m tilewright._core -o ${CMAKE_CURRENT_SOURCE_DIR}/tilewright/_core.pyi
+    DEPENDS _core)
 
 set(programs tilewright tilewright-time)
 get_property(apps GLOBAL PROPERTY TILEWRIGHT_APPS)

@@ -82,10 +82,12 @@ TEST(Matches, LieBetweenPixelsAndKeepTheirDistance) {
 using Installed = InFolder;
 
 TEST_F(Installed, ServesAnOutsideProject) {
-    succeed("cmake --install " TILEWRIGHT_BINARY_DIR " --prefix prefix; mv prefix moved\n"
+    succeed("cpack --config " TILEWRIGHT_BINARY_DIR "/CPackConfig.cmake -B packed\n"
+            "mkdir moved; tar xf packed/tilewright-*.tar.gz -C moved --strip-components=1; rm -r packed\n"
             "cmake -S " TILEWRIGHT_SOURCE_DIR "/tests/outside -B build -DCMAKE_PREFIX_PATH=$PWD/moved\n"
             "cmake --build build -j2; ctest --test-dir build --no-tests=error\n"
-            "moved/bin/tilewright run gray coffee.png -o gray.png");
+            "moved/bin/tilewright run gray coffee.png -o gray.png; moved/bin/tilewright avs --help");
+    EXPECT_THAT(succeed("ldd moved/bin/tilewright"), testing::ContainsRegex("moved/.*libHalide"));
     EXPECT_LT(std::filesystem::file_size(folder / "moved/lib/libtilewright.a"), 40000000);
     const std::string symbols = succeed("nm build/one_operator");
     EXPECT_THAT(symbols, testing::HasSubstr("tw_threshold"));

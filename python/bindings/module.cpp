@@ -1,7 +1,7 @@
 #include "python/bindings/module.h"
 
 #include "apps/common/calls.h"
-#include "python/bindings/arrays.h"
+#include "python/bindings/pipeline.h"
 #include "runtime/cpu.h"
 
 #include <atomic>
@@ -11,12 +11,16 @@ namespace tilewright::python {
 namespace {
 
 std::atomic<int> threads = 0;
+PyObject *data_error = nullptr;
 
 PyObject *exception_for(const Error &error) {
     const std::string_view message = error.what();
     const auto *failure = dynamic_cast<const apps::Failure *>(&error);
-    if (dynamic_cast<const UsageError *>(&error) != nullptr || (failure != nullptr && failure->status == TW_BAD_DATA)) {
+    if (dynamic_cast<const UsageError *>(&error) != nullptr) {
         return PyExc_ValueError;
+    }
+    if (failure != nullptr && failure->status == TW_BAD_DATA) {
+        return data_error;
     }
     if (failure != nullptr && failure->status == TW_OUT_OF_MEMORY) {
         return PyExc_MemoryError;
@@ -35,6 +39,13 @@ void translate(const std::exception_ptr &thrown, void * /*payload*/) {
         PyErr_SetObject(exception_for(error),
                         message.attr("replace")("with --in", "as a keyword argument").ptr());
     }
+}
+
+void construct_call(Call *place, nb::handle first, nb::handle stream, nb::handle target, int count) {
+    tw_context &context = (new (place) Call(first, stream))->context;
+    const tw_target named = target_of(target);
+    context.target = context.target == TW_CPU ? named : context.target;
+    context.threads = checked_threads(count) != 0 ? count : context.threads;
 }
 
 } // namespace
@@ -58,6 +69,12 @@ NB_MODULE(_core, module) { // NOLINT
     start_numpy();
     nb::set_leak_warnings(false);
     nb::register_exception_translator(translate);
+    data_error = PyErr_NewExceptionWithDoc("tilewright._core.DataError",
+                                           "The call is right, but what the input holds allows no result, or not all of one.",
+                                           PyExc_ValueError, nullptr);
+    module.attr("DataError") = nb::handle(data_error);
+    nb::class_<Call>(module, "_Call", "Where an application runs.")
+        .def("__init__", construct_call, nb::arg("first").none(), nb::arg("stream").none(), nb::arg("target"), nb::arg("threads"));
     module.attr("__version__") = TILEWRIGHT_VERSION;
     module.def(
         "set_threads", [](int count) { threads = checked_threads(count); }, nb::arg("count"),
@@ -70,4 +87,7 @@ NB_MODULE(_core, module) { // NOLINT
     bind_pictures(module);
     bind_peaks(module);
     bind_tiling(module);
+    bind_stereo(module);
+    bind_segment(module);
+    bind_avs(module);
 }

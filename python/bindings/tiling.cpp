@@ -147,7 +147,7 @@ std::vector<nb::bytes> join(const std::vector<nb::bytes> &rims) {
 
 void bind_tiling(nb::module_ &module) {
     using namespace nb::literals;
-    nb::class_<BoundTiling>(module, "Tiling", "For `tilewright.dask` alone. A box is top, bottom, left and right.")
+    nb::class_<BoundTiling>(module, "_Tiling", "For `tilewright.dask` alone. A box is top, bottom, left and right.")
         .def(nb::init<BoundPipeline &, const std::vector<std::tuple<std::string, Shape>> &, const nb::dict &>(),
              "pipeline"_a, "inputs"_a, "settings"_a,
              nb::sig("def __init__(self, pipeline: Pipeline, inputs: collections.abc.Sequence[tuple[str, tuple[str, int, int, int]]], settings: dict[str, object]) -> None"))

@@ -10,4 +10,7 @@ one of (count, height, width, channels). `tilewright.dask` runs on chunked array
 from tilewright import _halide as _halide
 from tilewright._core import *  # noqa: F403
 from tilewright._core import __version__ as __version__
+from tilewright._avs import Frame as Frame, decode_avs as decode_avs, interpolate_avs as interpolate_avs
+from tilewright._segment import Segmentation as Segmentation, Segmenter as Segmenter, segment as segment
+from tilewright._stereo import stereo as stereo, stereo_range as stereo_range
 from tilewright._tune import tune as tune

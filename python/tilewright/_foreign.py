@@ -2,6 +2,7 @@
 
 import operator
 import sys
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,10 @@ def stream_for(array: Any, stream: Any) -> int:
 
 def export(array: Any, stream: int) -> object:
     """A DLPack capsule, whose contents are ready for work on `stream`."""
-    return array.__dlpack__(stream=stream or _DEFAULT_STREAM)
+    torch = _library_if("torch", "Tensor", array)
+    # PyTorch exports only from its current device.
+    with torch.cuda.device(array.device) if torch else nullcontext():
+        return array.__dlpack__(stream=stream or _DEFAULT_STREAM)
 
 
 def empty_like(array: Any, shape: tuple[int, ...], dtype: str) -> object:

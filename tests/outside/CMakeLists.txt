@@ -13,3 +13,7 @@ tilewright_add_pipeline(cartoon SOURCES ../../examples/cartoon/cartoon_generator
 add_executable(everything everything.cc)
 target_link_libraries(everything PRIVATE Tilewright::tilewright invert cartoon)
 add_test(NAME everything COMMAND everything)
+
+add_executable(applications applications.c)
+target_link_libraries(applications PRIVATE Tilewright::stereo Tilewright::segment Tilewright::avs)
+add_test(NAME applications COMMAND applications)

@@ -5,5 +5,7 @@ Each task uses one thread, since Dask already gives every core a task.
 
 from tilewright.dask._arrays import apply
 from tilewright.dask._files import run_files
+from tilewright.dask._segment import Run, Segmenter
+from tilewright.dask._stereo import stereo
 
-__all__ = ["apply", "run_files"]
+__all__ = ["Run", "Segmenter", "apply", "run_files", "stereo"]

@@ -14,7 +14,7 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import List, Task, TaskRef
 from dask.tokenize import tokenize
 
-from tilewright._core import Pipeline, Tiling
+from tilewright._core import Pipeline, _Tiling
 from tilewright._types import Array
 from tilewright.dask._windows import Box, Graph, Windows, boundaries, sizes_between
 
@@ -29,8 +29,8 @@ class _Call:
 
 
 @lru_cache(maxsize=64)
-def _tiling(call: _Call) -> Tiling:
-    return Tiling(pickle.loads(call.pipeline), call.inputs, dict(call.settings))
+def _tiling(call: _Call) -> _Tiling:
+    return _Tiling(pickle.loads(call.pipeline), call.inputs, dict(call.settings))
 
 
 def _run(call: _Call, number: int, box: Box, *windows: Array | None) -> list[Any]:
@@ -42,7 +42,7 @@ def _finish(call: _Call, number: int, box: Box, place: int, planes: list[Any], s
 
 
 def _join(rims: list[bytes]) -> list[bytes]:
-    return Tiling.join(rims)
+    return _Tiling.join(rims)
 
 
 def _pick(index: int, shape: tuple[int, ...], dtype: str, results: list[Array | None]) -> Array:
@@ -130,24 +130,30 @@ class _Builder:
             described.append((name, (rows, columns, *((n,) for n in axes)), dtype))
         for source in self.sources:
             self.graph.update(source.tasks())
+        return arrays_of(self.graph, described, self.images, self.token)
 
-        work = f"tilewright-work-{self.token}"
-        layers = {name: {} for name, _, _ in described} | {work: {}}
-        for key, task in self.graph.items():
-            layers.get(key[0], layers[work])[key] = task
-        shared = HighLevelGraph.from_collections(work, layers[work], dependencies=self.images)
-        return [
-            da.Array(
-                HighLevelGraph(
-                    {**shared.layers, name: layers[name]},
-                    {**shared.dependencies, name: {work, *(image.name for image in self.images)}},
-                ),
-                name,
-                chunks,
-                dtype,
-            )
-            for name, chunks, dtype in described
-        ]
+
+def arrays_of(
+    graph: Graph, described: Sequence[tuple[str, Any, str]], images: Sequence[da.Array], token: str
+) -> list[da.Array]:
+    """An array for each name, chunks and dtype. They share the graph's other tasks, which read `images`."""
+    work = f"tilewright-work-{token}"
+    layers: dict[str, Any] = {name: {} for name, _, _ in described} | {work: {}}
+    for key, task in graph.items():
+        layers.get(key[0], layers[work])[key] = task
+    shared = HighLevelGraph.from_collections(work, layers[work], dependencies=images)
+    return [
+        da.Array(
+            HighLevelGraph(
+                {**shared.layers, name: layers[name]},
+                {**shared.dependencies, name: {work, *(image.name for image in images)}},
+            ),
+            name,
+            chunks,
+            dtype,
+        )
+        for name, chunks, dtype in described
+    ]
 
 
 def chunked(value: object, name: str) -> da.Array:

@@ -1,4 +1,4 @@
-# Stands in for the project under pip, so that the test of the wheel packs the finished build in BUILD.
+# Stands in for the project under pip, so that a wheel is packed from the finished build in BUILD.
 cmake_minimum_required(VERSION 3.28)
 project(wheel NONE)
 add_custom_target(tilewright_python)
