@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 import os
 from typing import Any, Literal
 
@@ -7,6 +7,16 @@ import numpy.typing
 
 import tilewright._types
 
+
+class DataError(ValueError):
+    """
+    The call is right, but what the input holds allows no result, or not all of one.
+    """
+
+class _Call:
+    """Where an application runs."""
+
+    def __init__(self, first: object | None, stream: object | None, target: object, threads: int) -> None: ...
 
 def set_threads(count: int) -> None:
     """
@@ -329,7 +339,7 @@ def matches(scores: object, count: int = 1, method: str = 'ccoeff_normed', dista
     The best places in the result of `match_template`, between pixels, as rows of x, y and score.
     """
 
-class Tiling:
+class _Tiling:
     """For `tilewright.dask` alone. A box is top, bottom, left and right."""
 
     def __init__(self, pipeline: Pipeline, inputs: Sequence[tuple[str, tuple[str, int, int, int]]], settings: dict[str, object]) -> None: ...
@@ -356,3 +366,126 @@ class Tiling:
 
     def finish(self, number: int, box: Sequence[int], strong: object, weak: object, seeds: bytes) -> object:
         """A tile's edges, as bytes."""
+
+class _StereoOptions:
+    def __init__(self) -> None: ...
+
+    @property
+    def has_range(self) -> int: ...
+
+    @has_range.setter
+    def has_range(self, arg: int, /) -> None: ...
+
+    @property
+    def min_disparity(self) -> int: ...
+
+    @min_disparity.setter
+    def min_disparity(self, arg: int, /) -> None: ...
+
+    @property
+    def max_disparity(self) -> int: ...
+
+    @max_disparity.setter
+    def max_disparity(self, arg: int, /) -> None: ...
+
+    @property
+    def vertical(self) -> int: ...
+
+    @vertical.setter
+    def vertical(self, arg: int, /) -> None: ...
+
+    @property
+    def height_scale(self) -> float: ...
+
+    @height_scale.setter
+    def height_scale(self, arg: float, /) -> None: ...
+
+    @property
+    def height_offset(self) -> float: ...
+
+    @height_offset.setter
+    def height_offset(self, arg: float, /) -> None: ...
+
+    @property
+    def has_no_data(self) -> int: ...
+
+    @has_no_data.setter
+    def has_no_data(self, arg: int, /) -> None: ...
+
+    @property
+    def no_data(self) -> float: ...
+
+    @no_data.setter
+    def no_data(self, arg: float, /) -> None: ...
+
+    @property
+    def memory(self) -> int: ...
+
+    @memory.setter
+    def memory(self, arg: int, /) -> None: ...
+
+    def margins(self) -> tuple[int, int]:
+        """Rows and columns."""
+
+def _stereo(call: _Call, left: object | None, right: object | None, options: _StereoOptions, outputs: dict, progress: object | None) -> list[object]: ...
+
+def _stereo_range(call: _Call, left: object | None, right: object | None, options: _StereoOptions) -> tuple[int, int]: ...
+
+class _SegmentOptions:
+    def __init__(self, lower: float, upper: float) -> None: ...
+
+    @property
+    def propagation(self) -> float: ...
+
+    @propagation.setter
+    def propagation(self, arg: float, /) -> None: ...
+
+    @property
+    def curvature(self) -> float: ...
+
+    @curvature.setter
+    def curvature(self, arg: float, /) -> None: ...
+
+    @property
+    def edge_weight(self) -> float: ...
+
+    @edge_weight.setter
+    def edge_weight(self, arg: float, /) -> None: ...
+
+    @property
+    def radius(self) -> float: ...
+
+    @radius.setter
+    def radius(self, arg: float, /) -> None: ...
+
+    @property
+    def iterations(self) -> int: ...
+
+    @iterations.setter
+    def iterations(self, arg: int, /) -> None: ...
+
+class _Segmenter:
+    def __init__(self, call: _Call, volume: object | None, spacing: Sequence[float]) -> None: ...
+
+    def run(self, options: _SegmentOptions, seeds: Sequence[int], start: object | None, progress: object | None) -> tuple[bool, int, float, int, float]: ...
+
+    def mask(self, out: object | None) -> object: ...
+
+    def level_set(self, out: object | None) -> object: ...
+
+class _AvsDecoder:
+    def __init__(self, call: _Call) -> None: ...
+
+    def send(self, piece: bytes) -> None: ...
+
+    def end(self) -> None: ...
+
+    def receive(self) -> tuple[Any, ...] | str | None:
+        """The fields of a Frame, what was lost, or None for want of bytes."""
+
+def _read_avs(path: tilewright._types.File, consume: Callable[[bytes], None]) -> str:
+    """
+    Hands on a file's elementary stream in pieces, and gives what its container has lost.
+    """
+
+def _interpolate_avs(call: _Call, is_chroma: bool, first: object | None, second: object | None, blocks: object, out: object | None) -> object: ...
