@@ -12,8 +12,12 @@ namespace {
 constexpr int patience = 4;
 /// A trend this long, within the contents that a block has had, is a front that has turned back.
 constexpr int turning_trend = 4;
+/// So is one that has gone this many voxels from where it last moved, which is more than any at rest does.
+constexpr int turning_change = 16 * layer * mean_weight;
 /// Turns are limited, and contents are bounded, so every run ends.
 constexpr int most_turns = 4;
+/// The time step suits the fastest block. One that is slower by this factor waits awake for longer steps.
+constexpr float outpaced = 100;
 /// A moving block wakes the neighbours that are within this many voxels of its first layers.
 constexpr int reach = 2;
 
@@ -34,16 +38,19 @@ bool Sleep::has_moved(History &history, std::int32_t content) const {
     const int way = (gain > least_change_ ? 1 : 0) - (gain < -least_change_ ? 1 : 0);
     const int trend = way * history.trend > 0 ? history.trend + way : way;
     history.trend = static_cast<std::int8_t>(std::clamp(trend, -turning_trend, turning_trend));
-    if (content < history.least - least_change_ || content > history.most + least_change_) {
+    const bool has_turned = std::abs(trend) >= turning_trend || std::abs(content - history.moved) > turning_change;
+    if (is_first_) {
+        history.least = history.most = content;
+    } else if (content < history.least - least_change_ || content > history.most + least_change_) {
         history.least = std::min(history.least, content);
         history.most = std::max(history.most, content);
-        return true;
-    }
-    if (std::abs(trend) < turning_trend || history.turns == most_turns) {
+    } else if (has_turned && history.turns < most_turns) {
+        ++history.turns;
+        history.least = history.most = content;
+    } else {
         return false;
     }
-    ++history.turns;
-    history.least = history.most = content;
+    history.moved = content;
     return true;
 }
 
@@ -66,8 +73,7 @@ void Sleep::wake_around(int number, const std::array<unsigned, 3> &places, std::
 float Sleep::review(std::span<const std::int32_t> survey) {
     const std::size_t width = grid_.block[0];
     std::vector<int> next;
-    // The bits of floats that are not negative are in their order.
-    std::int32_t fastest = 0;
+    float fastest = 0;
     for (const int number : awake_) {
         const auto row = [&](SurveyRow which) { return survey.subspan(which * width, width); };
         unsigned columns = 0;
@@ -76,12 +82,14 @@ float Sleep::review(std::span<const std::int32_t> survey) {
             columns |= (row(places_row)[x] != 0 ? 1U : 0U) << x;
             others |= row(places_row)[x];
         }
-        fastest = std::max(fastest, std::ranges::max(row(fastest_row)));
+        // The bits of floats that are not negative are in their order.
+        const auto speed = std::bit_cast<float>(std::ranges::max(row(fastest_row)));
+        fastest = std::max(fastest, speed);
         History &history = histories_[number];
         history.is_reached = true;
         if (has_moved(history, std::reduce(row(content_row).begin(), row(content_row).end()))) {
             history.still = 0;
-        } else if (history.still < patience) {
+        } else if (history.still < patience && (history.still == 0 || speed * outpaced >= pace_)) {
             ++history.still;
         }
         if (columns != 0 && history.still == 0) {
@@ -94,7 +102,8 @@ float Sleep::review(std::span<const std::int32_t> survey) {
     std::ranges::sort(next);
     next.erase(std::ranges::unique(next).begin(), next.end());
     awake_ = std::move(next);
-    return std::bit_cast<float>(fastest);
+    is_first_ = false;
+    return pace_ = fastest;
 }
 
 } // namespace tilewright::segment

@@ -24,6 +24,7 @@ public:
 private:
     struct History {
         std::int32_t least = 0, most = 0, last = 0; ///< Contents.
+        std::int32_t moved = 0; ///< The content when it last moved.
         std::int8_t trend = 0;                      ///< Reviews in a row with a gain, or if negative a loss.
         std::int8_t turns = 0;                      ///< How often it has turned back.
         std::int8_t still = 0;                      ///< Reviews since it moved.
@@ -37,6 +38,8 @@ private:
     std::vector<int> awake_;
     std::vector<History> histories_;
     std::int32_t least_change_;
+    bool is_first_ = true;
+    float pace_ = 0; ///< The greatest speed at the last review.
 };
 
 } // namespace tilewright::segment
