@@ -24,29 +24,84 @@ struct Origins {
     Origin operator[](int item) const { return {at(item, 0), at(item, 1), dimensions > 2 ? at(item, 2) : 0}; }
 };
 
-tw_status check_within(Call &call, const ImageSpec &spec, const Buffer &buffer, const Origins &origins) {
-    for (int d = 0; d < max_dimensions; ++d) {
+/// What an image's window needs and what its view has, in one dimension.
+struct Reach {
+    std::int64_t low, high, first, last;
+
+    Reach(const ImageSpec &spec, const Buffer &buffer, int d)
+        : low(buffer.needed_min[d]), high(buffer.needed_max[d]), first(buffer.min[d]),
+          last(first + buffer.extent[d] - 1) {
         // Interleaved channels travel together.
-        const bool whole = d == 2 && spec.planar == 0;
-        const std::int64_t low =
-            whole ? std::min<std::int64_t>(buffer.needed_min[d], 0) : buffer.needed_min[d];
-        const std::int64_t high =
-            whole ? std::max(buffer.needed_max[d], buffer.extent[d] - 1) : buffer.needed_max[d];
-        const std::int64_t last = buffer.min[d] + buffer.extent[d] - 1;
+        if (d == 2 && spec.planar == 0) {
+            low = std::min<std::int64_t>(low, 0);
+            high = std::max(high, buffer.extent[d] - 1);
+        }
+    }
+};
+
+/// Unless `look_at_items`, only the dimensions that they do not move.
+tw_status check_within(Call &call, const ImageSpec &spec, const Buffer &buffer, const Origins &origins,
+                       bool look_at_items) {
+    for (int d = look_at_items ? 0 : origins.dimensions; d < max_dimensions; ++d) {
+        const auto [low, high, first, last] = Reach(spec, buffer, d);
         const bool moves = d < origins.dimensions;
         for (int item = 0; item < (moves ? origins.count : 1); ++item) {
             const std::int64_t origin = moves ? origins.at(item, d) : 0;
-            if (origin + low < buffer.min[d] || origin + high > last) {
+            if (origin + low < first || origin + high > last) {
                 return call.fail(
                     TW_BAD_ARGUMENT,
                     "item %d needs %s from %c = %" PRId64 " to %" PRId64 ", but its view goes from %" PRId64
                     " to %" PRId64 "; move the origin, or pad the image",
-                    item, spec.name.data(), "xyz"[d], origin + low, origin + high, buffer.min[d], last);
+                    item, spec.name.data(), "xyz"[d], origin + low, origin + high, first, last);
             }
         }
     }
     return TW_OK;
 }
+
+/// The range of each number of an item, for a quick look at a whole list that is packed.
+class Ranges {
+public:
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing what is unused would slow small calls.
+    Ranges(const Program &program, const Images &images, const Buffer *buffers, int dimensions)
+        : period_(items_at_once * (program.images() - 1) * dimensions) {
+        for (int at = 0, i = 0; at < period_; i = (i + 1) % program.images()) {
+            for (int d = 0; d < dimensions && i != program.inputs - 1; ++d, ++at) {
+                const Reach reach(images.specs[i], buffers[i], d);
+                const bool is_used = buffers[i].needed_min[0] <= buffers[i].needed_max[0];
+                const std::int64_t least = is_used ? std::max<std::int64_t>(reach.first - reach.low, -max_extent) : 0;
+                const std::int64_t most = is_used ? std::min<std::int64_t>(reach.last - reach.high, max_extent) : max_extent;
+                is_possible_ &= least <= most;
+                least_[at] = least;
+                most_[at] = most;
+            }
+        }
+    }
+
+    /// May say false of a list that is right.
+    [[nodiscard]] bool hold(const char *list, const Layout &items) const {
+        if (!is_possible_ || items.stride[0] != items.sample || items.stride[1] != items.sample * items.extent[0]) {
+            return false;
+        }
+        std::uint32_t signs = 0;
+        for (std::int64_t left = items.extent[0] * items.extent[1]; left > 0; left -= period_) {
+            for (std::int64_t i = 0; i < std::min<std::int64_t>(left, period_); ++i) {
+                std::uint32_t number = 0;
+                std::memcpy(&number, list + (i * sizeof number), sizeof number);
+                signs |= (number - least_[i]) | (most_[i] - number);
+            }
+            list += std::min<std::int64_t>(left, period_) * sizeof signs;
+        }
+        return signs <= INT32_MAX;
+    }
+
+private:
+    static constexpr int items_at_once = 8;
+
+    int period_;
+    bool is_possible_ = true;
+    std::array<std::uint32_t, std::size_t{items_at_once} * max_images * max_dimensions> least_, most_;
+};
 
 /// As most lists are: each window is further along the row of the one before, or wholly past that row.
 bool is_in_order(const Origins &origins, const Origin &window) {
@@ -63,6 +118,42 @@ bool is_in_order(const Origins &origins, const Origin &window) {
         before = origin;
     }
     return true;
+}
+
+/// As most others are: the window's sides are powers of two, and each item has a cell of its own in one grid.
+template <int Dimensions>
+bool is_on_grid(Call &call, const Origins origins, const Origin &window, const Buffer &buffer) {
+    constexpr std::int64_t most_cells_an_item = 4096;
+    const Origin first = origins[0];
+    Origin shifts{};
+    std::array<std::int64_t, max_dimensions> steps{};
+    std::int64_t cells = 1;
+    for (int d = 0; d < Dimensions; ++d) {
+        shifts[d] = std::countr_zero(static_cast<unsigned>(window[d]));
+        steps[d] = cells;
+        if (window[d] != 1 << shifts[d] ||
+            __builtin_mul_overflow(cells, (buffer.image[d] >> shifts[d]) + 1, &cells) ||
+            cells > most_cells_an_item * origins.count) {
+            return false;
+        }
+    }
+    auto *const taken = call.allocate<std::uint8_t>((cells / 8) + 1);
+    if (taken == nullptr) {
+        return false;
+    }
+    std::fill_n(taken, (cells / 8) + 1, 0);
+    unsigned faults = 0;
+    for (int item = 0; item < origins.count; ++item) {
+        std::uint64_t cell = 0;
+        for (int d = 0; d < Dimensions; ++d) {
+            const std::int32_t at = origins.at(item, d);
+            faults |= (at ^ first[d]) & (window[d] - 1);
+            cell += (at >> shifts[d]) * steps[d];
+        }
+        faults |= taken[cell / 8] & (1U << (cell % 8));
+        taken[cell / 8] |= 1U << (cell % 8);
+    }
+    return faults == 0;
 }
 
 /// Each item so far, by the cell that holds its origin in a grid of the window's size.
@@ -124,8 +215,9 @@ private:
 };
 
 /// Where two items wrote one sample, the result would depend on timing.
-tw_status check_apart(Call &call, const ImageSpec &spec, const Origins &origins, const Origin &window) {
-    if (is_in_order(origins, window)) {
+tw_status check_apart(Call &call, const ImageSpec &spec, const Buffer &buffer, const Origins &origins, const Origin &window) {
+    if (is_in_order(origins, window) ||
+        (origins.dimensions == 2 ? is_on_grid<2> : is_on_grid<3>)(call, origins, window, buffer)) {
         return TW_OK;
     }
     Cells cells(call, origins, window);
@@ -146,17 +238,20 @@ tw_status check_items(Call &call, const Program &program, const Images &images, 
     const Layout &items = images.layouts[list];
     const int dimensions = program.work_window[2] != 0 ? 3 : 2;
     const Origin window{program.work_window[0], program.work_window[1], std::max(program.work_window[2], 1)};
+    const Ranges ranges(program, images, buffers, dimensions);
     for (std::int64_t n = 0; n < items.extent[Layout::batch]; ++n) {
+        const char *const data = items.data + (n * items.stride[Layout::batch]);
+        const bool is_within = ranges.hold(data, items);
         for (int i = 0; i < program.images(); ++i) {
             if (i == list || buffers[i].needed_min[0] > buffers[i].needed_max[0]) {
                 continue;
             }
             const std::int64_t column = (i < list ? i : i - 1) * std::int64_t{dimensions};
-            const Origins origins{items.data + (n * items.stride[Layout::batch]) + (column * items.stride[0]),
+            const Origins origins{data + (column * items.stride[0]),
                                   items.stride[0], items.stride[1], dimensions,
                                   static_cast<int>(items.extent[1])};
-            TW_TRY(check_within(call, images.specs[i], buffers[i], origins));
-            TW_TRY(i > list ? check_apart(call, images.specs[i], origins, window) : TW_OK);
+            TW_TRY(check_within(call, images.specs[i], buffers[i], origins, !is_within));
+            TW_TRY(i > list ? check_apart(call, images.specs[i], buffers[i], origins, window) : TW_OK);
         }
     }
     return TW_OK;

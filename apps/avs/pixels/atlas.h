@@ -28,7 +28,7 @@ public:
 
     /// Of a macroblock.
     static constexpr int side(int plane) { return plane == 0 ? 16 : 8; }
-    static constexpr int margin(int plane) { return plane == 0 ? 20 : 8; }
+    static constexpr int margin(int plane) { return plane == 0 ? 24 : 8; }
     /// How many rows of cells make up the plane's width.
     [[nodiscard]] int strips(int plane) const { return (columns_ * side(plane) / strip) + 1; }
 
