@@ -51,7 +51,7 @@ class DeviceArray:
 
 
 def upload(array):
-    address = made(cuda.cuMemAlloc, ctypes.c_size_t(array.nbytes)).value
+    address = made(cuda.cuMemAlloc_v2, ctypes.c_size_t(array.nbytes)).value
     seen = np.ndarray(array.shape, array.dtype, (ctypes.c_char * array.nbytes).from_address(address))
     seen[...] = array
     return DeviceArray(seen)
@@ -60,7 +60,7 @@ def upload(array):
 @pytest.fixture
 def current(monkeypatch):
     assert cuda.cuInit(0) == 0
-    assert cuda.cuCtxPushCurrent(made(cuda.cuDevicePrimaryCtxRetain, 0)) == 0
+    assert cuda.cuCtxPushCurrent_v2(made(cuda.cuDevicePrimaryCtxRetain, 0)) == 0
     stream = Stream()
     cupy = SimpleNamespace(
         ndarray=DeviceArray,
@@ -69,7 +69,7 @@ def current(monkeypatch):
     )
     monkeypatch.setitem(sys.modules, "cupy", cupy)
     yield stream
-    made(cuda.cuCtxPopCurrent)
+    made(cuda.cuCtxPopCurrent_v2)
 
 
 @pytest.fixture

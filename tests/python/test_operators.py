@@ -34,7 +34,7 @@ COUNTERPARTS = {
 }
 
 
-@pytest.mark.parametrize("name", re.findall(r"^## `?(\w+)", tilewright("ops"), re.MULTILINE))
+@pytest.mark.parametrize("name", re.findall(r"^## `?([a-z_]+)", tilewright("ops"), re.MULTILINE))
 def test_each_operator_equals_cv2(name, gray):
     options, counterpart = COUNTERPARTS[name]
     operator = getattr(tw, name)
@@ -109,7 +109,7 @@ def test_a_batch(photo):
         (lambda a: tw.canny(a), TypeError, "low"),
         (lambda a: tw.gray(None), TypeError, "must be an array"),
         (lambda a: tw.gray(a > 0), TypeError, "bool"),
-        (lambda a: tw.gaussian(a / 255, 3), TypeError, "float64.*float32"),
+        (lambda a: tw.gaussian(a / 255, 3), ValueError, "f64; cast it"),
         (lambda a: tw.gray(a[0]), ValueError, "shape"),
         (lambda a: tw.gray(a[:0]), ValueError, "shape"),
         (lambda a: tw.gray(a, out=a), ValueError, "read-only"),

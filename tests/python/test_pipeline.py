@@ -77,7 +77,7 @@ def test_schedule_files_go_both_ways(tmp_path, gray):
     tw.write_picture(tmp_path / "in.pgm", gray)
     tilewright("run", tuned.text, "in.pgm", "-o", "out.pgm", "--set=level=99", "--schedule", file, cwd=tmp_path)
     same(tw.read_picture(tmp_path / "out.pgm"), expected)
-    with pytest.raises(ValueError, match="schedule.json"):
+    with pytest.raises(ValueError, match="another pipeline"):
         tw.Pipeline("median(size=3)", schedule=file)
     with pytest.raises(ValueError, match="level"):
         tw.tune(tuned, gray, budget=2)
@@ -85,13 +85,14 @@ def test_schedule_files_go_both_ways(tmp_path, gray):
 
 def test_a_schedule_is_followed_and_pickled(tmp_path, gray):
     file = tmp_path / "schedule.json"
-    file.write_text('{"format": 1, "x86": {"groups": {"output": {"tile_width": 192}}}}')
+    file.write_text('{"format": 1, "x86": {"groups": {"output": {"tile_width": 8192}}}}')
     pipeline = pickle.loads(pickle.dumps(tw.Pipeline("open(size=3)", schedule=file)))
-    assert "192" in pipeline.explain(gray)
-    assert "192" not in tw.Pipeline("open(size=3)").explain(gray)
+    assert "8192" in pipeline.explain(gray)
+    assert "8192" not in tw.Pipeline("open(size=3)").explain(gray)
     same(pipeline(gray), tw.open(gray))
 
 
 def test_the_librarys_own_schedules_open(gray):
     file = SOURCE / "schedules/tuned/box_5_u8.json"
-    same(tw.Pipeline(json.loads(file.read_text())["pipeline"], schedule=file)(gray), cv2.blur(gray, (5, 5)))
+    pipeline = tw.Pipeline(json.loads(file.read_text())["pipeline"], schedule=file)
+    same(pipeline(gray, size=5, border="reflect101", border_value=0), cv2.blur(gray, (5, 5)))
