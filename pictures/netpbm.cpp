@@ -99,7 +99,9 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is(std::string_view kinds) const { return kinds.find(kind_) != std::string_view::npos; }
+    [[nodiscard]] bool is(std::string_view kinds) const {
+        return kinds.find(kind_) != std::string_view::npos;
+    }
 
     void read_text(int y, char *row) {
         if (y < next_row_) {
@@ -115,13 +117,14 @@ private:
     std::string_view samples_, text_;
     bool big_endian_ = true;
     int maximum_ = 1;
-    std::int64_t stored_; ///< The bytes of a binary row.
+    std::int64_t stored_;    ///< The bytes of a binary row.
     int next_row_ = INT_MAX; ///< That `text_` starts with.
 };
 
 class Writer : public PictureWriter {
 public:
-    Writer(const tw_view &shape, const std::filesystem::path &file) : shape_(shape), stream_(file, std::ios::binary) {
+    Writer(const tw_view &shape, const std::filesystem::path &file)
+        : shape_(shape), stream_(file, std::ios::binary) {
         const bool real = shape.type == TW_F32;
         stream_ << fmt::format("P{}\n{} {}\n{}\n", (real ? "fF" : "56")[shape.channels / 3], shape.width,
                                shape.height, real ? -1 : (1 << (8 * tw_type_size(shape.type))) - 1);

@@ -36,14 +36,15 @@ public:
         if (first < next_) {
             image_ = start_();
         }
-        const std::unique_ptr<VipsRegion, decltype(&g_object_unref)> region(vips_region_new(image_.get_image()),
-                                                                            g_object_unref);
+        const std::unique_ptr<VipsRegion, decltype(&g_object_unref)> region(
+            vips_region_new(image_.get_image()), g_object_unref);
         for (int y = first; y < last; ++y) {
             const VipsRect rows{0, y, shape.width, std::min(rows_at_once, last - y)};
             if ((y - first) % rows_at_once == 0 && vips_region_prepare(region.get(), &rows) != 0) {
                 throw vips::VError();
             }
-            std::copy_n(VIPS_REGION_ADDR(region, 0, y), row_bytes(shape), memory + ((y - first) * row_bytes(shape)));
+            std::copy_n(VIPS_REGION_ADDR(region, 0, y), row_bytes(shape),
+                        memory + ((y - first) * row_bytes(shape)));
         }
         next_ = last;
     }
@@ -138,7 +139,8 @@ private:
         tw_view view = decoder_->shape;
         stored_ = Storage(packed_bytes(view), allowance_);
         for (int y = 0; y < view.height; y += rows_at_once) {
-            decoder_->read(y, std::min(y + rows_at_once, view.height), stored_.data() + (y * row_bytes(view)));
+            decoder_->read(y, std::min(y + rows_at_once, view.height),
+                           stored_.data() + (y * row_bytes(view)));
             rest();
         }
         view.data = stored_.data();
@@ -181,7 +183,8 @@ private:
 } // namespace
 
 Picture Picture::allocate(const tw_view &shape) {
-    const std::shared_ptr<void> memory(operator new(packed_bytes(shape)), [](void *data) { operator delete(data); });
+    const std::shared_ptr<void> memory(operator new(packed_bytes(shape)),
+                                       [](void *data) { operator delete(data); });
     return {tw_image(memory.get(), shape.type, shape.width, shape.height, shape.channels), memory};
 }
 

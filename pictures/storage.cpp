@@ -30,8 +30,8 @@ int nameless_file(std::int64_t bytes, const std::filesystem::path &folder) {
 Storage::Storage(std::int64_t bytes, const Allowance &allowance)
     : bytes_(bytes), is_file_(bytes > allowance.bytes / 2) {
     const int file = is_file_ ? nameless_file(bytes, allowance.folder) : -1;
-    void *memory =
-        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, is_file_ ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file, 0);
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                        is_file_ ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file, 0);
     if (is_file_) {
         close(file);
     }

@@ -66,7 +66,8 @@ public:
         const File &file = files_.emplace_back(std::move(opened));
         shape = view;
         tiled_ = TIFFIsTiled(file.get()) != 0;
-        planes_ = file.field<std::uint16_t>(TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE ? view.channels : 1;
+        planes_ =
+            file.field<std::uint16_t>(TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE ? view.channels : 1;
         block_columns_ = file.field<std::uint32_t>(TIFFTAG_TILEWIDTH, view.width);
         block_rows = static_cast<int>(std::clamp<std::uint32_t>(
             file.field(tiled_ ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, ~0U), 1, view.height));
@@ -106,21 +107,23 @@ private:
     };
 
     /// One tile or strip of every plane.
-    void read_block(const File &file, char *block, std::int64_t left, std::int64_t top, const Rows &rows) const {
+    void read_block(const File &file, char *block, std::int64_t left, std::int64_t top,
+                    const Rows &rows) const {
         const std::int64_t pixel = row_bytes(shape) / shape.width;
         const std::int64_t stored = pixel / planes_;
         const std::int64_t columns = std::min(block_columns_, shape.width - left);
         const std::int64_t bottom = std::min(top + block_rows, rows.last);
         for (int plane = 0; plane < planes_; ++plane) {
             const tmsize_t bytes =
-                tiled_ ? TIFFReadEncodedTile(file.get(), TIFFComputeTile(file.get(), left, top, 0, plane), block,
-                                             TIFFTileSize(file.get()))
+                tiled_ ? TIFFReadEncodedTile(file.get(), TIFFComputeTile(file.get(), left, top, 0, plane),
+                                             block, TIFFTileSize(file.get()))
                        : TIFFReadEncodedStrip(file.get(), TIFFComputeStrip(file.get(), top, plane), block,
                                               TIFFStripSize(file.get()));
             file.check(bytes >= (bottom - top) * block_columns_ * stored);
             for (std::int64_t y = std::max(top, rows.first); y < bottom; ++y) {
                 const char *from = block + ((y - top) * block_columns_ * stored);
-                char *to = rows.memory + ((((y - rows.first) * shape.width) + left) * pixel) + (plane * stored);
+                char *to =
+                    rows.memory + ((((y - rows.first) * shape.width) + left) * pixel) + (plane * stored);
                 if (planes_ == 1) {
                     std::memcpy(to, from, columns * pixel);
                     continue;
@@ -229,8 +232,9 @@ PlainTiff open_plain_tiff(const fs::path &path, int threads) {
     const int channels = file.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1);
     if (std::min(width, height) < 1 || std::max(width, height) > runtime::max_extent ||
         std::int64_t{width} * channels > 4L * runtime::max_extent) {
-        throw Error(fmt::format("it is {}x{} with {} channels; a side may be from 1 to 2^28, and a row 2^30 samples",
-                                width, height, channels));
+        throw Error(
+            fmt::format("it is {}x{} with {} channels; a side may be from 1 to 2^28, and a row 2^30 samples",
+                        width, height, channels));
     }
     const tw_view shape =
         tw_image(nullptr, sample_type(file), static_cast<int>(width), static_cast<int>(height), channels);

@@ -26,8 +26,8 @@ vips::VImage vips_image_of(const tw_view &view) {
     if (view.type == TW_U16) {
         space = view.channels < 3 ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_RGB16;
     }
-    return vips::VImage::new_from_memory(view.data, packed_bytes(view), view.width, view.height, view.channels,
-                                         vips_formats[view.type])
+    return vips::VImage::new_from_memory(view.data, packed_bytes(view), view.width, view.height,
+                                         view.channels, vips_formats[view.type])
         .copy(vips::VImage::option()->set("interpretation", space));
 }
 

@@ -198,8 +198,8 @@ std::string lossless_suffix(const fs::path &source, const tw_view &shape) {
     return formats()[formats()[0].holds(shape) ? 0 : 1].suffixes[0];
 }
 
-std::unique_ptr<PictureWriter> create_picture(const tw_view &shape, const fs::path &path, const fs::path &file,
-                                              const Allowance &allowance) {
+std::unique_ptr<PictureWriter> create_picture(const tw_view &shape, const fs::path &path,
+                                              const fs::path &file, const Allowance &allowance) {
     return std::make_unique<Writer>(shape, path, file, allowance);
 }
 

@@ -29,7 +29,8 @@ bool FileJob::is_large() const {
 Tiling FileJob::prepare(Pipeline &pipeline, std::vector<double> scalars) const {
     std::vector<tw_view> shapes;
     std::ranges::transform(inputs, std::back_inserter(shapes), &PictureReader::shape);
-    return {is_large() ? pipeline.passes(ports, context.target) : std::vector{pipeline.executable(ports, context.target)},
+    return {is_large() ? pipeline.passes(ports, context.target)
+                       : std::vector{pipeline.executable(ports, context.target)},
             shapes, static_cast<int>(ports.outputs.size()) + 1, std::move(scalars)};
 }
 
@@ -42,8 +43,8 @@ void FileJob::run(const Tiling &tiling, const std::vector<std::filesystem::path>
         writers.push_back(files.create(shape, path, staged.add(path), allowance));
     }
     const std::int64_t strip_bytes = is_large() ? allowance.bytes / strips_in_allowance : allowance.bytes;
-    run_in_strips(tiling, inputs, writers, context, context.target == TW_SPU ? INT64_MAX : strip_bytes, allowance,
-                  progress);
+    run_in_strips(tiling, inputs, writers, context, context.target == TW_SPU ? INT64_MAX : strip_bytes,
+                  allowance, progress);
     writers.clear();
     staged.commit();
 }

@@ -67,7 +67,8 @@ private:
     /// Whether another tile lies beside it.
     [[nodiscard]] bool is_shared(int x, int y) const {
         return (x == 0 && tile_.x > 0) || (x == width_ - 1 && tile_.x + tile_.width < tile_.image_width) ||
-               (y == 0 && tile_.y > 0) || (y == tile_.height - 1 && tile_.y + tile_.height < tile_.image_height);
+               (y == 0 && tile_.y > 0) ||
+               (y == tile_.height - 1 && tile_.y + tile_.height < tile_.image_height);
     }
 
     void note(int x, int y, int group) {
@@ -158,7 +159,8 @@ std::vector<Contacts> join_tiles(std::span<const Contacts> tiles) {
     for (const std::int64_t offset : {std::int64_t{1}, row - 1, row, row + 1}) {
         auto other = pixels.begin();
         for (const Pixel &pixel : pixels) {
-            other = std::find_if(other, pixels.end(), [&](const Pixel &p) { return p.place >= pixel.place + offset; });
+            other = std::find_if(other, pixels.end(),
+                                 [&](const Pixel &p) { return p.place >= pixel.place + offset; });
             if (other != pixels.end() && other->place == pixel.place + offset) {
                 sets.join(pixel.set, other->set);
             }

@@ -19,7 +19,8 @@ struct Contact {
 };
 using Contacts = std::vector<Contact>;
 
-/// The planes are packed rectangles of a pass's two outputs. `strong` becomes the edges as far as the tile knows.
+/// The planes are packed rectangles of a pass's two outputs. `strong` becomes the edges as far as the tile
+/// knows.
 Contacts settle_tile(const tw_view &strong, const tw_view &weak, int threads);
 
 /// For each tile, a pixel of each group that turns out to be an edge.

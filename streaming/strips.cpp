@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
-#include <numeric>
 
 namespace tilewright {
 namespace {
@@ -35,7 +34,8 @@ private:
         const Storage old = rows_;
         const std::int64_t block = reader_->block_rows;
         if ((last - first) * row_ > rows_.size() || (last - first + block) * row_ * 4 < rows_.size()) {
-            rows_ = Storage(std::min<std::int64_t>(last - first + block, reader_->shape.height) * row_, allowance_);
+            rows_ = Storage(std::min<std::int64_t>(last - first + block, reader_->shape.height) * row_,
+                            allowance_);
         }
         int next = first;
         if (first >= first_ && first < last_) {
@@ -46,7 +46,8 @@ private:
         const std::int64_t step = (allowance_.bytes / 4 / row_ / block * block) + block;
         for (; next < last; next += step) {
             rest();
-            reader_->read(next, std::min<std::int64_t>(next + step, last), rows_.data() + ((next - first) * row_));
+            reader_->read(next, std::min<std::int64_t>(next + step, last),
+                          rows_.data() + ((next - first) * row_));
         }
         first_ = first;
         last_ = last;
@@ -59,15 +60,11 @@ private:
     int first_ = 0, last_ = 0;
 };
 
-double bytes_of(std::span<const tw_view> views) {
-    return std::accumulate(views.begin(), views.end(), 0.0,
-                           [](double sum, const tw_view &view) { return sum + packed_bytes(view); });
-}
-
 class Streamer {
 public:
-    Streamer(const Tiling &tiling, std::span<const std::shared_ptr<PictureReader>> readers, const tw_context &context,
-             std::int64_t strip_bytes, const Allowance &allowance, const Progress &progress)
+    Streamer(const Tiling &tiling, std::span<const std::shared_ptr<PictureReader>> readers,
+             const tw_context &context, std::int64_t strip_bytes, const Allowance &allowance,
+             const Progress &progress)
         : tiling_(tiling), context_(context), strip_bytes_(strip_bytes), allowance_(allowance),
           progress_(progress), inputs_(tiling.inputs().size()) {
         for (const auto &reader : readers) {
@@ -108,7 +105,8 @@ public:
             const std::span results = std::span(views).subspan(inputs_);
             for (std::size_t i = 0; i < results.size(); ++i) {
                 if (packed_bytes(results[i]) > filling[i].size()) {
-                    filling[i] = Storage(packed_bytes(results[i]) + row_bytes(results[i]), {.bytes = INT64_MAX});
+                    filling[i] =
+                        Storage(packed_bytes(results[i]) + row_bytes(results[i]), {.bytes = INT64_MAX});
                 }
                 results[i].data = filling[i].data();
             }
@@ -116,43 +114,27 @@ public:
             written.get();
             std::swap(filling, leaving);
             const bool is_last = results[0].y + results[0].height == results[0].image_height;
-            written = std::async(allowance_.threads > 1 && !is_last ? std::launch::async : std::launch::deferred,
-                                 [writers, strips = std::vector(results.begin(), results.end())] {
-                                     for (std::size_t i = 0; const tw_view &strip : strips) {
-                                         if (PictureWriter &writer = *writers[i++]; strip.height > 0) {
-                                             writer.write(strip.y, strip.y + strip.height,
-                                                          static_cast<const char *>(strip.data));
-                                         }
-                                     }
-                                 });
+            written =
+                std::async(allowance_.threads > 1 && !is_last ? std::launch::async : std::launch::deferred,
+                           [writers, strips = std::vector(results.begin(), results.end())] {
+                               for (std::size_t i = 0; const tw_view &strip : strips) {
+                                   if (PictureWriter &writer = *writers[i++]; strip.height > 0) {
+                                       writer.write(strip.y, strip.y + strip.height,
+                                                    static_cast<const char *>(strip.data));
+                                   }
+                               }
+                           });
         });
         written.get();
     }
 
 private:
-    [[nodiscard]] std::vector<tw_view> strip(int pass, std::int64_t number, int count) const {
-        const tw_view &shape = tiling_.outputs(pass)[0];
-        return tiling_.views(pass, {0, static_cast<int>(number * shape.height / count), shape.width,
-                                    static_cast<int>((number + 1) * shape.height / count)});
-    }
-
-    [[nodiscard]] int strip_count(int pass) const {
-        const double all = bytes_of(strip(pass, 0, 1));
-        const double height = tiling_.outputs(pass)[0].height;
-        auto count = static_cast<int>(std::min((all / static_cast<double>(strip_bytes_)) + 1, height));
-        // Strips that are mostly halo would save little memory, and cost much time.
-        while (count > 1 && bytes_of(strip(pass, count / 2, count)) > 2 * all / count) {
-            count = count * 3 / 4;
-        }
-        return count;
-    }
-
     /// `compute` gets views whose inputs have their data.
     void for_each_strip(int pass, const std::function<void(std::vector<tw_view> &)> &compute) {
-        const int count = strip_count(pass);
-        for (int number = 0; number < count; ++number) {
-            progress_((pass + (static_cast<double>(number) / count)) / tiling_.passes());
-            std::vector<tw_view> views = strip(pass, number, count);
+        const tw_view &shape = tiling_.outputs(pass)[0];
+        for (const Rectangle &strip : tiling_.strips(pass, {0, 0, shape.width, shape.height}, strip_bytes_)) {
+            progress_((pass + (static_cast<double>(strip.top) / shape.height)) / tiling_.passes());
+            std::vector<tw_view> views = tiling_.views(pass, strip);
             for (std::size_t i = 0; i < windows_.size() + edges_.size(); ++i) {
                 tw_view &view = views[i];
                 if (view.height > 0 && i < windows_.size()) {

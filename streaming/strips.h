@@ -11,8 +11,8 @@ namespace tilewright {
 /// Hears how much is done, from 0 to 1. It may throw, to stop the job.
 using Progress = std::function<void(double share)>;
 
-/// There is a reader for each of the pipeline's inputs, and a writer for each output. A strip's windows and
-/// results take about `strip_bytes`, unless the halo alone would take most of that.
+/// There is a reader for each of the pipeline's inputs, and a writer for each output. `strip_bytes` is
+/// as for Tiling::strips.
 void run_in_strips(const Tiling &tiling, std::span<const std::shared_ptr<PictureReader>> readers,
                    std::span<const std::unique_ptr<PictureWriter>> writers, const tw_context &context,
                    std::int64_t strip_bytes, const Allowance &allowance, const Progress &progress);

@@ -1,5 +1,7 @@
 #include "streaming/tiling.h"
 
+#include "pictures/rows.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -9,8 +11,14 @@ namespace {
 /// The runtime takes no empty view, so one pixel stands in.
 tw_view at_least_a_pixel(tw_view view) {
     if (view.height == 0) {
-        view = {.type = view.type, .width = 1, .height = 1, .channels = view.channels, .x = view.x, .y = view.y,
-                .image_width = view.image_width, .image_height = view.image_height};
+        view = {.type = view.type,
+                .width = 1,
+                .height = 1,
+                .channels = view.channels,
+                .x = view.x,
+                .y = view.y,
+                .image_width = view.image_width,
+                .image_height = view.image_height};
     }
     return view;
 }
@@ -38,13 +46,16 @@ std::vector<tw_view> Tiling::views(int pass, const Rectangle &rectangle) const {
     const tw_view &first = outputs(pass)[0];
     std::vector<tw_view> views = inputs_;
     for (tw_view view : outputs(pass)) {
-        const auto scaled = [](std::int64_t at, int to, int from) { return static_cast<int>(at * to / from); };
+        const auto scaled = [](std::int64_t at, int to, int from) {
+            return static_cast<int>(at * to / from);
+        };
         view.image_width = view.width;
         view.image_height = view.height;
         view.x = scaled(rectangle.left, view.image_width, first.width);
         view.y = scaled(rectangle.top, view.image_height, first.height);
         view.width = scaled(rectangle.right, view.image_width, first.width) - view.x;
-        view.height = view.width == 0 ? 0 : scaled(rectangle.bottom, view.image_height, first.height) - view.y;
+        view.height =
+            view.width == 0 ? 0 : scaled(rectangle.bottom, view.image_height, first.height) - view.y;
         views.push_back(view);
     }
     // The window of an input that is never read is whatever was offered, so two offers tell it apart.
@@ -64,6 +75,33 @@ std::vector<tw_view> Tiling::views(int pass, const Rectangle &rectangle) const {
         }
     }
     return views;
+}
+
+std::vector<Rectangle> Tiling::strips(int pass, const Rectangle &rectangle, std::int64_t bytes) const {
+    const auto &[left, top, right, bottom] = rectangle;
+    const std::int64_t height = bottom - top;
+    const auto strip = [&](std::int64_t number, std::int64_t count) {
+        return Rectangle{left, top + static_cast<int>(number * height / count), right,
+                         top + static_cast<int>((number + 1) * height / count)};
+    };
+    const auto bytes_of = [&](const Rectangle &part) {
+        std::int64_t sum = 0;
+        for (const tw_view &view : views(pass, part)) {
+            sum += packed_bytes(view);
+        }
+        return sum;
+    };
+    const std::int64_t all = bytes_of(rectangle);
+    std::int64_t count = std::min((all / bytes) + 1, height);
+    // Strips that are mostly halo would save little memory, and cost much time.
+    while (count > 1 && bytes_of(strip(count / 2, count)) > 2 * all / count) {
+        count = count * 3 / 4;
+    }
+    std::vector<Rectangle> parts;
+    for (std::int64_t number = 0; number < count; ++number) {
+        parts.push_back(strip(number, count));
+    }
+    return parts;
 }
 
 void Tiling::run(int pass, std::vector<tw_view> views, const tw_context &context) const {

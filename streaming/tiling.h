@@ -1,4 +1,5 @@
-// One call of a pipeline, computed a rectangle at a time. Strips of files and Dask's chunks both stand on this.
+// One call of a pipeline, computed a rectangle at a time. Strips of files and Dask's chunks both stand on
+// this.
 #pragma once
 
 #include "compiler/executable.h"
@@ -14,7 +15,8 @@ class Tiling {
 public:
     /// `passes` are as Pipeline::passes gives them, and `inputs` are the shapes of whole images. Throws
     /// UsageError for any call that the pipeline would refuse.
-    Tiling(std::vector<Executable> passes, std::vector<tw_view> inputs, int outputs, std::vector<double> scalars);
+    Tiling(std::vector<Executable> passes, std::vector<tw_view> inputs, int outputs,
+           std::vector<double> scalars);
 
     [[nodiscard]] int passes() const { return static_cast<int>(passes_.size()); }
     /// The pipeline's own, and then the edges that each pass but the last leads to.
@@ -25,7 +27,12 @@ public:
     /// output. They are packed and have no data. The height is 0 where nothing is read or written.
     [[nodiscard]] std::vector<tw_view> views(int pass, const Rectangle &rectangle) const;
 
-    /// `views` are those, with data.
+    /// The rectangle in strips, whose windows and results take about `bytes` each, unless the halo alone
+    /// would take most of that.
+    [[nodiscard]] std::vector<Rectangle> strips(int pass, const Rectangle &rectangle,
+                                                std::int64_t bytes) const;
+
+    /// `views` are those of a rectangle, with data.
     void run(int pass, std::vector<tw_view> views, const tw_context &context) const;
 
 private:

@@ -69,7 +69,8 @@ TEST(Seams, JoinTilesAsTheWholeImageGrows) {
         for (std::size_t i = 0; const Contacts &seeds : join_tiles(rims)) {
             Tile &tile = tiles[i++];
             finish_tile(tile.view(0), tile.view(1), seeds, 1);
-            ASSERT_EQ(tile.planes[0], whole.part(tile.place.x, tile.place.y, width, height).planes[0]) << round;
+            ASSERT_EQ(tile.planes[0], whole.part(tile.place.x, tile.place.y, width, height).planes[0])
+                << round;
         }
     }
 }
@@ -95,7 +96,8 @@ TEST_P(Strips, EqualTheWholeImage) {
     const Ports ports{{{main_input, {TW_U8, 1}}}, {"other"}};
     std::mt19937 random(2);
     for (int round = 0; round < 40; ++round) {
-        tw_view input = tw_image(nullptr, TW_U8, between(random, 1, 1 + (5 * round)), between(random, 1, 1 + (5 * round)), 1);
+        tw_view input = tw_image(nullptr, TW_U8, between(random, 1, 1 + (5 * round)),
+                                 between(random, 1, 1 + (5 * round)), 1);
         std::string samples(packed_bytes(input), '\0');
         std::ranges::generate(samples, [&] { return between(random, 0, 60); });
         input.data = samples.data();
@@ -115,15 +117,16 @@ TEST_P(Strips, EqualTheWholeImage) {
         const std::array<std::shared_ptr<PictureReader>, 1> readers{std::make_shared<MemoryReader>(input)};
         readers[0]->block_rows = between(random, 1, 20);
         const Allowance allowance{between(random, 100, 30000), between(random, 1, 2), testing::TempDir()};
-        run_in_strips({pipeline.passes(ports, TW_CPU), {input}, 2, {}}, readers, writers, {}, between(random, 1, 5000),
-                      allowance, [](double) {});
+        run_in_strips({pipeline.passes(ports, TW_CPU), {input}, 2, {}}, readers, writers, {},
+                      between(random, 1, 5000), allowance, [](double) {});
         ASSERT_TRUE(streamed == expected) << input.width << "x" << input.height;
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Pipelines, Strips,
-                         testing::Values("other = pyr_down | pyr_down; box(size=3, border=wrap)",
-                                         "other = canny(20, 230); max(input, other | box(3)) | canny(60, 420)"));
+INSTANTIATE_TEST_SUITE_P(
+    Pipelines, Strips,
+    testing::Values("other = pyr_down | pyr_down; box(size=3, border=wrap)",
+                    "other = canny(20, 230); max(input, other | box(3)) | canny(60, 420)"));
 
 } // namespace
 } // namespace tilewright

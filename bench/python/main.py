@@ -11,7 +11,9 @@ import time_large
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suite", choices=["calls", "operators", "pipelines", "large", "dask"], action="append")
+    parser.add_argument(
+        "--suite", choices=["calls", "operators", "pipelines", "large", "dask"], action="append"
+    )
     parser.add_argument("--work", default="", help="a regular expression that chooses rows")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--side", type=int, default=40000, help="of the large file")

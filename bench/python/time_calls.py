@@ -28,13 +28,21 @@ class Row(NamedTuple):
 
 
 def operator_rows() -> Iterator[Row]:
-    def rows(name: str, kinds: tuple[str, ...], peer: Callable[[Image, Any], Any], **options: Any) -> Iterator[Row]:
-        detail = " ".join(f"{key}={value if np.isscalar(value) else len(value)}" for key, value in options.items())
+    def rows(
+        name: str, kinds: tuple[str, ...], peer: Callable[[Image, Any], Any], **options: Any
+    ) -> Iterator[Row]:
+        detail = " ".join(
+            f"{key}={value if np.isscalar(value) else len(value)!s}" for key, value in options.items()
+        )
         ours = partial(getattr(tw, name), **options)
         return (Row(name, detail, kind, ours, peer, name == "convolve") for kind in kinds)
 
-    yield from rows("gray", ("RGB u8", "RGB u16", "RGB f32"), lambda a, b: cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, b))
-    yield from rows("threshold", ALL, lambda a, b: cv2.threshold(a, 127, 255, cv2.THRESH_BINARY, b)[1], value=127)
+    yield from rows(
+        "gray", ("RGB u8", "RGB u16", "RGB f32"), lambda a, b: cv2.cvtColor(a, cv2.COLOR_RGB2GRAY, b)
+    )
+    yield from rows(
+        "threshold", ALL, lambda a, b: cv2.threshold(a, 127, 255, cv2.THRESH_BINARY, b)[1], value=127
+    )
     yield from rows("gaussian", ("u8",), lambda a, b: cv2.GaussianBlur(a, (3, 3), 0, b), size=3)
     yield from rows("gaussian", ALL, lambda a, b: cv2.GaussianBlur(a, (5, 5), 0, b), size=5)
     yield from rows("gaussian", ("u8",), lambda a, b: cv2.GaussianBlur(a, (0, 0), 2, b), sigma=2)

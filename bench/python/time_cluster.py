@@ -6,15 +6,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import cv2
 import dask.array as da
 import numpy as np
 from distributed import Client, wait
-from timing import photograph
+from timing import Image, photograph
 
 import tilewright as tw
 import tilewright.dask as twd
 
-CHUNK = 8192
+# Just under the size that Dask chooses by itself.
+CHUNK = 10000
 
 
 def _scene(client: Client, rows: int, columns: int, chunk: int, left: int = 0) -> Any:
@@ -26,6 +28,11 @@ def _scene(client: Client, rows: int, columns: int, chunk: int, left: int = 0) -
     scene = da.map_blocks(part, chunks=((chunk,) * rows, (chunk,) * columns), meta=np.empty((0, 0), np.uint8))
     wait(scene := client.persist(scene))
     return scene
+
+
+def _smooth(chunk: Image) -> object:
+    cv2.setNumThreads(1)
+    return cv2.medianBlur(cv2.GaussianBlur(chunk, (0, 0), 2), 5) if chunk.size else chunk
 
 
 def _files(folder: Path) -> Any:
@@ -42,9 +49,14 @@ def compare(folder: Path, chosen: str) -> None:
 
     works: dict[str, Callable[[Client], Any]] = {
         "gaussian(sigma=2) | median(size=5)": on_scene("gaussian(sigma=2) | median(size=5)"),
+        "the same by map_overlap and cv2": lambda client: _scene(client, 4, 4, CHUNK).map_overlap(
+            _smooth, 8, "none", dtype=np.uint8
+        ),
         "gaussian(size=5) | canny(50, 150)": on_scene("gaussian(size=5) | canny(50, 150)"),
         "100 files": lambda _: _files(folder),
-        "stereo": lambda client: twd.stereo(_scene(client, 4, 4, 1500), _scene(client, 4, 4, 1500, 20), (0, 63)),
+        "stereo": lambda client: twd.stereo(
+            _scene(client, 4, 4, 1500), _scene(client, 4, 4, 1500, 20), (0, 63)
+        ),
     }
     print("\nseconds on 1 and on 2 workers, the best of 3")
     for name, make in works.items():

@@ -18,7 +18,9 @@ def _measure(folder: Path, *words: object) -> tuple[float, float]:
     """Seconds, and the peak of resident memory in MB."""
     report = folder / "time.txt"
     timed = ["time", "-f", "%e %M", "-o", report, *words]
-    subprocess.run([str(word) for word in timed], check=True, env=command.environment(), stderr=subprocess.DEVNULL)
+    subprocess.run(
+        [str(word) for word in timed], check=True, env=command.environment(), stderr=subprocess.DEVNULL
+    )
     seconds, kibibytes = map(float, report.read_text().split())
     return seconds, kibibytes * 1024 / 1e6
 
@@ -47,6 +49,9 @@ def compare(folder: Path, side: int, chosen: str) -> None:
             print("{:38}{:8.2f} s{:6.0f} MB".format(text, *min(runs)), flush=True)
     if re.search(chosen, "vips"):
         for words in [("gaussblur", source, between, 2), ("rank", between, result, 5, 5, 12)]:
-            print("vips {:33}{:8.2f} s{:6.0f} MB".format(words[0], *_measure(folder, "vips", *words)), flush=True)
+            print(
+                "vips {:33}{:8.2f} s{:6.0f} MB".format(words[0], *_measure(folder, "vips", *words)),
+                flush=True,
+            )
     for file in (result, between):
         file.unlink(missing_ok=True)

@@ -31,7 +31,8 @@ nb::object checked(PyObject *result) {
 
 [[noreturn]] void refuse_type(const char *name, std::string_view type) {
     throw nb::type_error(
-        fmt::format("{} has samples of {}; convert it to uint8, uint16, int16, int32 or float32", name, type).c_str());
+        fmt::format("{} has samples of {}; convert it to uint8, uint16, int16, int32 or float32", name, type)
+            .c_str());
 }
 
 tw_type type_of(PyArray_Descr *dtype, const char *name) {
@@ -56,12 +57,15 @@ bool is_broadcast(Sides sides, Sides strides) {
 tw_view view_of(void *data, tw_type type, Sides sides, Sides strides, int unit, const char *name) {
     const auto is_wrong = [](std::int64_t side) { return side < 1 || side > runtime::max_extent; };
     if (sides.size() < 2 || sides.size() > 4 || std::ranges::any_of(sides, is_wrong)) {
-        throw UsageError(fmt::format("{} has the shape ({}); it must be (height, width), (height, width, channels) "
-                                     "or (batch, height, width, channels), each from 1 to 2^28",
-                                     name, fmt::join(sides, ", ")));
+        throw UsageError(
+            fmt::format("{} has the shape ({}); it must be (height, width), (height, width, channels) "
+                        "or (batch, height, width, channels), each from 1 to 2^28",
+                        name, fmt::join(sides, ", ")));
     }
     const std::size_t row = sides.size() == 4 ? 1 : 0;
-    const auto stride = [&](std::size_t d) { return d < sides.size() && sides[d] > 1 ? strides[d] * unit : 0; };
+    const auto stride = [&](std::size_t d) {
+        return d < sides.size() && sides[d] > 1 ? strides[d] * unit : 0;
+    };
     tw_view view = tw_image(data, type, static_cast<int>(sides[row + 1]), static_cast<int>(sides[row]),
                             sides.size() > 2 ? static_cast<int>(sides.back()) : 1);
     view.row_stride = stride(row);
@@ -85,34 +89,38 @@ Array from_numpy(nb::handle object, const char *name, bool writes) {
         throw UsageError(fmt::format("{} is read-only, broadcast or byte-swapped; give a plain array", name));
     }
     if (!is_plain) {
-        return from_numpy(checked(PyArray_FROM_OTF(object.ptr(), numpy_types[type], NPY_ARRAY_CARRAY)), name, false);
+        return from_numpy(checked(PyArray_FROM_OTF(object.ptr(), numpy_types[type], NPY_ARRAY_CARRAY)), name,
+                          false);
     }
     return {view, PyArray_NDIM(array), nb::borrow(object)};
 }
 
 Array from_device(const nb::object &capsule, const char *name, int device) {
     const auto tensor = nb::cast<nb::ndarray<nb::ro>>(capsule);
-    const std::array types{nb::dtype<std::uint8_t>(),  nb::dtype<std::int8_t>(),   nb::dtype<std::uint16_t>(),
-                           nb::dtype<std::int16_t>(),  nb::dtype<std::uint32_t>(), nb::dtype<std::int32_t>(),
-                           nb::dtype<float>(),         nb::dtype<double>()};
+    const std::array types{nb::dtype<std::uint8_t>(), nb::dtype<std::int8_t>(),   nb::dtype<std::uint16_t>(),
+                           nb::dtype<std::int16_t>(), nb::dtype<std::uint32_t>(), nb::dtype<std::int32_t>(),
+                           nb::dtype<float>(),        nb::dtype<double>()};
     const auto *type = std::ranges::find(types, tensor.dtype());
     if (type == types.end()) {
         refuse_type(name, "a type that no pipeline takes");
     }
     const Sides sides(tensor.shape_ptr(), tensor.ndim());
     const Sides strides(tensor.stride_ptr(), tensor.ndim());
-    Array array{view_of(const_cast<void *>(tensor.data()), static_cast<tw_type>(TW_U8 + (type - types.begin())),
-                        sides, strides, static_cast<int>(tensor.itemsize()), name),
+    Array array{view_of(const_cast<void *>(tensor.data()),
+                        static_cast<tw_type>(TW_U8 + (type - types.begin())), sides, strides,
+                        static_cast<int>(tensor.itemsize()), name),
                 static_cast<int>(sides.size())};
     if (is_broadcast(sides, strides)) {
         throw UsageError(fmt::format("{} is broadcast; make it contiguous", name));
     }
     if (tensor.device_id() != device) {
-        throw UsageError(fmt::format("{} is on GPU {}, but the image is on GPU {}", name, tensor.device_id(), device));
+        throw UsageError(
+            fmt::format("{} is on GPU {}, but the image is on GPU {}", name, tensor.device_id(), device));
     }
     array.view.memory = TW_DEVICE;
     using Tensor = std::remove_const_t<decltype(tensor)>;
-    array.memory = nb::capsule(new Tensor(tensor), [](void *held) noexcept { delete static_cast<Tensor *>(held); });
+    array.memory =
+        nb::capsule(new Tensor(tensor), [](void *held) noexcept { delete static_cast<Tensor *>(held); });
     return array;
 }
 
@@ -219,13 +227,15 @@ Array Call::output(nb::handle given, tw_view shape, const Array &like, const cha
         for (const std::int64_t side : wanted.sides()) {
             sides.append(side);
         }
-        return read(foreign("empty_like")(like.object, nb::tuple(sides), nb::str(dtype_of(shape.type))), name, true);
+        return read(foreign("empty_like")(like.object, nb::tuple(sides), nb::str(dtype_of(shape.type))), name,
+                    true);
     }
     Array array = read(given, name, true);
     if (const Shape found(array.view, array.dimensions); found != wanted || array.view.type != shape.type) {
-        throw UsageError(fmt::format("{} is {} with the shape ({}), but the result is {} with the shape ({})", name,
-                                     nb::str(dtype_of(array.view.type)).c_str(), fmt::join(found.sides(), ", "),
-                                     nb::str(dtype_of(shape.type)).c_str(), fmt::join(wanted.sides(), ", ")));
+        throw UsageError(fmt::format("{} is {} with the shape ({}), but the result is {} with the shape ({})",
+                                     name, nb::str(dtype_of(array.view.type)).c_str(),
+                                     fmt::join(found.sides(), ", "), nb::str(dtype_of(shape.type)).c_str(),
+                                     fmt::join(wanted.sides(), ", ")));
     }
     return array;
 }

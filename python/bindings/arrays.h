@@ -30,8 +30,8 @@ class Call {
 public:
     /// On the host.
     Call() = default;
-    /// With `first` on a GPU, the call runs there: on `stream`, or if that is None, on the current stream of the
-    /// array's library.
+    /// With `first` on a GPU, the call runs there: on `stream`, or if that is None, on the current stream of
+    /// the array's library.
     explicit Call(nb::handle first, nb::handle stream = nb::none());
 
     [[nodiscard]] Array input(nb::handle object, const char *name) const;

@@ -40,7 +40,8 @@ public:
 
     nb::object receive() {
         const tw_avs_picture *picture = nullptr;
-        const tw_status status = without_gil([&] { return tw_avs_receive(&context_, decoder_.get(), &picture); });
+        const tw_status status =
+            without_gil([&] { return tw_avs_receive(&context_, decoder_.get(), &picture); });
         if (status == TW_BAD_DATA || status == TW_UNSUPPORTED) {
             return nb::str(context_.error);
         }
@@ -48,8 +49,9 @@ public:
         if (picture == nullptr) {
             return nb::none();
         }
-        return nb::make_tuple(copy_of(picture->planes[0]), copy_of(picture->planes[1]), copy_of(picture->planes[2]),
-                              picture->number, picture->type, picture->field_order, picture->lost_macroblocks,
+        return nb::make_tuple(copy_of(picture->planes[0]), copy_of(picture->planes[1]),
+                              copy_of(picture->planes[2]), picture->number, picture->type,
+                              picture->field_order, picture->lost_macroblocks,
                               nb::make_tuple(picture->rate[0], picture->rate[1]),
                               nb::make_tuple(picture->sample_aspect[0], picture->sample_aspect[1]));
     }
@@ -67,7 +69,8 @@ std::string read_video(const std::filesystem::path &path, nb::handle consume) {
     });
 }
 
-nb::object interpolate(Call call, bool is_chroma, nb::handle first, nb::handle second, nb::handle blocks, nb::handle out) {
+nb::object interpolate(Call call, bool is_chroma, nb::handle first, nb::handle second, nb::handle blocks,
+                       nb::handle out) {
     const Array reference = call.input(first, "first");
     const Array other = second.is_none() ? Array{} : call.input(second, "second");
     const Array predicted = call.output(out, reference.view, reference, "out");
@@ -77,10 +80,10 @@ nb::object interpolate(Call call, bool is_chroma, nb::handle first, nb::handle s
         throw UsageError("blocks must be rows of 9 int32: x, y, width, height, references, and two vectors");
     }
     apps::check(without_gil([&] {
-                    return tw_avs_interpolate(&call.context, is_chroma ? TW_AVS_CHROMA : TW_AVS_LUMA, &reference.view,
-                                              second.is_none() ? nullptr : &other.view,
-                                              static_cast<const tw_avs_block *>(list.view.data), list.view.height,
-                                              &predicted.view);
+                    return tw_avs_interpolate(&call.context, is_chroma ? TW_AVS_CHROMA : TW_AVS_LUMA,
+                                              &reference.view, second.is_none() ? nullptr : &other.view,
+                                              static_cast<const tw_avs_block *>(list.view.data),
+                                              list.view.height, &predicted.view);
                 }),
                 call.context);
     return predicted.object;
@@ -98,8 +101,10 @@ void bind_avs(nb::module_ &module) {
              nb::sig("def receive(self) -> tuple[typing.Any, ...] | str | None"));
     module.def("_read_avs", read_video, "path"_a, "consume"_a,
                "Hands on a file's elementary stream in pieces, and gives what its container has lost.",
-               nb::sig("def _read_avs(path: tilewright._types.File, consume: collections.abc.Callable[[bytes], None]) -> str"));
-    module.def("_interpolate_avs", interpolate, "call"_a, "is_chroma"_a, "first"_a.none(), "second"_a.none(), "blocks"_a, "out"_a.none());
+               nb::sig("def _read_avs(path: tilewright._types.File, consume: "
+                       "collections.abc.Callable[[bytes], None]) -> str"));
+    module.def("_interpolate_avs", interpolate, "call"_a, "is_chroma"_a, "first"_a.none(), "second"_a.none(),
+               "blocks"_a, "out"_a.none());
 }
 
 } // namespace tilewright::python

@@ -1,4 +1,5 @@
-// The module `tilewright._codecs`. It keeps libvips, and all that it loads, out of programs that read no file.
+// The module `tilewright._codecs`. It keeps libvips, and all that it loads, out of programs that read no
+// file.
 #include "pictures/picture.h"
 
 #include <nanobind/nanobind.h>

@@ -25,8 +25,8 @@ PyObject *exception_for(const Error &error) {
     if (failure != nullptr && failure->status == TW_OUT_OF_MEMORY) {
         return PyExc_MemoryError;
     }
-    const bool is_about_a_file = message.starts_with("cannot read ") || message.starts_with("cannot write ") ||
-                                 message.starts_with("cannot keep ");
+    const bool is_about_a_file = message.starts_with("cannot read ") ||
+                                 message.starts_with("cannot write ") || message.starts_with("cannot keep ");
     return is_about_a_file ? PyExc_OSError : PyExc_RuntimeError;
 }
 
@@ -69,13 +69,15 @@ NB_MODULE(_core, module) { // NOLINT
     start_numpy();
     nb::set_leak_warnings(false);
     nb::register_exception_translator(translate);
-    data_error = PyErr_NewExceptionWithDoc("tilewright._core.DataError",
-                                           "The call is right, but what the input holds allows no result, or not all of one.",
-                                           PyExc_ValueError, nullptr);
+    data_error = PyErr_NewExceptionWithDoc(
+        "tilewright._core.DataError",
+        "The call is right, but what the input holds allows no result, or not all of one.", PyExc_ValueError,
+        nullptr);
     module.attr("DataError") = nb::handle(data_error);
     nb::class_<Call>(module, "_Call", "Where an application runs.")
-        .def("__init__", construct_call, nb::arg("first").none(), nb::arg("stream").none(), nb::arg("target"), nb::arg("threads"));
-    module.attr("__version__") = TILEWRIGHT_VERSION;
+        .def("__init__", construct_call, nb::arg("first").none(), nb::arg("stream").none(), nb::arg("target"),
+             nb::arg("threads"));
+    module.def("_version", [] { return TILEWRIGHT_VERSION; });
     module.def(
         "set_threads", [](int count) { threads = checked_threads(count); }, nb::arg("count"),
         "Limits the threads of each call in this process. 0, the default, is all that it may use.");

@@ -41,7 +41,8 @@ nb::object call_compiled(const OperatorEntry &op, nb::handle image, std::span<co
         const char *name = parameter.name;
         if (domain.is_image()) {
             arguments.push_back(fmt::format("{0}={0}", name));
-            open[name] = domain.kind == Kind::weights ? Call(image, stream).weights(value, name).object : value;
+            open[name] =
+                domain.kind == Kind::weights ? Call(image, stream).weights(value, name).object : value;
         } else if (domain.kind == Kind::real) {
             arguments.push_back(fmt::format("{0}=${0}", name));
             open[name] = value;
@@ -53,7 +54,8 @@ nb::object call_compiled(const OperatorEntry &op, nb::handle image, std::span<co
     }
     const std::string text = fmt::format("{}({})", op.info.name, fmt::join(arguments, ", "));
     try {
-        BoundPipeline &pipeline = pipelines.try_emplace(text, BoundPipeline::Definition{.source = {text}}).first->second;
+        BoundPipeline &pipeline =
+            pipelines.try_emplace(text, BoundPipeline::Definition{.source = {text}}).first->second;
         return pipeline.call(image, out, stream, open);
     } catch (const UsageError &error) {
         // The caller wrote no text to point into.
@@ -103,7 +105,8 @@ nb::object default_of(const Parameter &parameter) {
 
 std::string annotation_of(const Domain &domain) {
     if (domain.kind == Kind::choice) {
-        return is_truth(domain) ? "bool" : fmt::format("typing.Literal['{}']", fmt::join(domain.choices, "', '"));
+        return is_truth(domain) ? "bool"
+                                : fmt::format("typing.Literal['{}']", fmt::join(domain.choices, "', '"));
     }
     if (domain.is_image()) {
         return "object";
@@ -117,13 +120,15 @@ std::string signature_of(const OperatorEntry &op) {
         text += fmt::format(", {}: {}", parameter.name, annotation_of(parameter.domain));
         text += parameter.required ? "" : fmt::format(" = {}", nb::repr(default_of(parameter)).c_str());
     }
-    return text + ", *, out: tilewright._types.Image | None = None, stream: object = None) -> tilewright._types.Image";
+    return text + ", *, out: tilewright._types.Image | None = None, stream: object = None) -> "
+                  "tilewright._types.Image";
 }
 
 std::string help_of(const OperatorEntry &op) {
     std::string text = fmt::format("{}\n\nIn OpenCV: {}.\n\nArgs:\n", op.info.summary, op.info.opencv);
     for (const Parameter &parameter : op.parameters) {
-        text += fmt::format("    {}: {}. It is {}.\n", parameter.name, parameter.help, describe(parameter.domain));
+        text += fmt::format("    {}: {}. It is {}.\n", parameter.name, parameter.help,
+                            describe(parameter.domain));
     }
     return text + "    out: Where the result goes. The default is a new array.\n"
                   "    stream: For an image on a GPU. The default is its library's current stream.";
@@ -148,8 +153,9 @@ void bind(nb::module_ &module, Invoke invoke, std::index_sequence<Index...> /*in
         [&op, invoke](nb::handle image, Handle<Index>... values, nb::handle out, nb::handle stream) {
             return call(op, invoke, image, std::array<nb::handle, sizeof...(Index)>{values...}, out, stream);
         },
-        nb::arg("image").none(), argument.template operator()<Index>()..., nb::kw_only(), nb::arg("out") = nb::none(),
-        nb::arg("stream") = nb::none(), help_of(op).c_str(), nb::sig(signature_of(op).c_str()));
+        nb::arg("image").none(), argument.template operator()<Index>()..., nb::kw_only(),
+        nb::arg("out") = nb::none(), nb::arg("stream") = nb::none(), help_of(op).c_str(),
+        nb::sig(signature_of(op).c_str()));
 }
 
 } // namespace
@@ -160,7 +166,9 @@ void bind_operators(nb::module_ &module) {
 #undef TW_ENTRY
     std::apply(
         [&]<typename... Op>(Op...) {
-            (bind<Op>(module, functions.at(Op::info.name), std::make_index_sequence<std::tuple_size_v<decltype(Op::fields())>>{}), ...);
+            (bind<Op>(module, functions.at(Op::info.name),
+                      std::make_index_sequence<std::tuple_size_v<decltype(Op::fields())>>{}),
+             ...);
         },
         AllOperators{});
 }

@@ -40,7 +40,8 @@ Array packed(nb::handle image, const char *name) {
 }
 
 nb::object read_picture(const fs::path &path) {
-    const auto reader = open(path, {.bytes = INT64_MAX, .threads = apps::thread_count({.threads = chosen_threads()})});
+    const auto reader =
+        open(path, {.bytes = INT64_MAX, .threads = apps::thread_count({.threads = chosen_threads()})});
     const Array array = new_array(reader->shape, reader->shape.channels > 1 ? 3 : 2);
     {
         const nb::gil_scoped_release released;
@@ -54,35 +55,44 @@ void write_picture(const fs::path &path, nb::handle image) {
     const PictureFiles &codecs = files();
     const nb::gil_scoped_release released;
     StagedFiles staged;
-    codecs.create(array.view, path, staged.add(path), {})->write(0, array.view.height, static_cast<const char *>(array.view.data));
+    codecs.create(array.view, path, staged.add(path), {})
+        ->write(0, array.view.height, static_cast<const char *>(array.view.data));
     staged.commit();
 }
 
-void run_file(BoundPipeline &self, const fs::path &source, const std::variant<fs::path, std::vector<fs::path>> &destination,
-              std::int64_t memory, const nb::kwargs &arguments) {
+void run_file(BoundPipeline &self, const fs::path &source,
+              const std::variant<fs::path, std::vector<fs::path>> &destination, std::int64_t memory,
+              const nb::kwargs &arguments) {
     const auto *only = std::get_if<fs::path>(&destination);
-    const std::vector<fs::path> destinations = only != nullptr ? std::vector{*only} : std::get<1>(destination);
+    const std::vector<fs::path> destinations =
+        only != nullptr ? std::vector{*only} : std::get<1>(destination);
     std::set<fs::path> distinct;
     for (const fs::path &path : destinations) {
         distinct.insert(weakly_canonical(absolute(path)));
     }
-    if (const std::size_t count = self.definition().outputs.size() + 1; destinations.size() != count || distinct.size() != count) {
+    if (const std::size_t count = self.definition().outputs.size() + 1;
+        destinations.size() != count || distinct.size() != count) {
         throw UsageError(fmt::format("the pipeline has {} outputs; give each a file of its own", count));
     }
     if (memory < Allowance::least_bytes) {
         throw UsageError(fmt::format("memory is in bytes, and must be at least {}", Allowance::least_bytes));
     }
     const tw_context context = self.adapted({.threads = chosen_threads()});
-    FileJob job{files(), {}, {{{main_input, {}}}, self.definition().outputs}, context,
-                {memory, apps::thread_count(context), weakly_canonical(absolute(destinations[0])).parent_path()}};
+    FileJob job{
+        files(),
+        {},
+        {{{main_input, {}}}, self.definition().outputs},
+        context,
+        {memory, apps::thread_count(context), weakly_canonical(absolute(destinations[0])).parent_path()}};
     job.inputs.push_back(open(source, job.allowance));
     const Keywords keywords(arguments);
     std::vector<Array> arrays;
     for (const auto &[name, object] : keywords.arrays) {
         job.ports.inputs.push_back({name, {}});
-        job.inputs.push_back(nb::hasattr(object, "__fspath__")
-                                 ? open(nb::cast<fs::path>(object), job.allowance)
-                                 : std::make_shared<MemoryReader>(arrays.emplace_back(packed(object, name.c_str())).view));
+        job.inputs.push_back(
+            nb::hasattr(object, "__fspath__")
+                ? open(nb::cast<fs::path>(object), job.allowance)
+                : std::make_shared<MemoryReader>(arrays.emplace_back(packed(object, name.c_str())).view));
     }
     job.read_formats();
     const std::vector<double> scalars = self.scalars(job.ports, keywords);
@@ -100,16 +110,18 @@ void run_file(BoundPipeline &self, const fs::path &source, const std::variant<fs
 
 void bind_run_file(nb::class_<BoundPipeline> &pipeline) {
     using namespace nb::literals;
-    pipeline.def("run_file", run_file, "source"_a, "destination"_a, nb::kw_only(), "memory"_a = Allowance::default_bytes,
-                 "arguments"_a,
-                 R"(Runs the pipeline from a picture file of any size to another, as `tilewright run` does.
+    pipeline.def(
+        "run_file", run_file, "source"_a, "destination"_a, nb::kw_only(),
+        "memory"_a = Allowance::default_bytes, "arguments"_a,
+        R"(Runs the pipeline from a picture file of any size to another, as `tilewright run` does.
 
 Args:
     destination: With named outputs, a file for the result and then for each of them.
     memory: About how many bytes of pixels to hold at once.
     arguments: As for a call. A further input may also be a `pathlib.Path`.)",
-                 nb::sig("def run_file(self, source: tilewright._types.File, destination: tilewright._types.File | "
-                         "collections.abc.Sequence[tilewright._types.File], *, memory: int = ..., **arguments: object) -> None"));
+        nb::sig("def run_file(self, source: tilewright._types.File, destination: tilewright._types.File | "
+                "collections.abc.Sequence[tilewright._types.File], *, memory: int = ..., **arguments: "
+                "object) -> None"));
 }
 
 void bind_pictures(nb::module_ &module) {
@@ -118,7 +130,8 @@ void bind_pictures(nb::module_ &module) {
                "Decodes a picture file as gray or RGB, with alpha if it has any, and upright.",
                nb::sig("def read_picture(path: tilewright._types.File) -> numpy.typing.NDArray[typing.Any]"));
     module.def("write_picture", write_picture, "path"_a, "image"_a,
-               "Writes the samples as they are, in the format that the suffix names. A failure leaves the file as it was.",
+               "Writes the samples as they are, in the format that the suffix names. A failure leaves the "
+               "file as it was.",
                nb::sig("def write_picture(path: tilewright._types.File, image: object) -> None"));
 }
 

@@ -29,7 +29,8 @@ template <typename... Values>
 void construct(BoundPipeline *place, nb::handle text, const std::optional<fs::path> &schedule,
                std::vector<std::string> outputs, nb::handle target, int threads) {
     std::ranges::transform(outputs, outputs.begin(), text::lower_case);
-    Definition definition{.outputs = outputs, .target = target_of(target), .threads = checked_threads(threads)};
+    Definition definition{
+        .outputs = outputs, .target = target_of(target), .threads = checked_threads(threads)};
     if (nb::isinstance<nb::str>(text)) {
         definition.source = text::Source::from_argument(nb::cast<std::string>(text));
     } else if (fs::path file; nb::try_cast(text, file)) {
@@ -53,7 +54,8 @@ std::string explain(BoundPipeline &self, nb::handle image, const nb::kwargs &inp
         ports.inputs.push_back({name, {further.type, further.channels}});
     }
     const tw_target target = self.adapted(call.context).target;
-    return self.compiling([&](Pipeline &pipeline) { return pipeline.explain(ports, target, view.width, view.height); });
+    return self.compiling(
+        [&](Pipeline &pipeline) { return pipeline.explain(ports, target, view.width, view.height); });
 }
 
 constexpr const char *class_help = R"(Pipeline text, whose stages are fused and compiled.
@@ -114,8 +116,9 @@ Keywords::Keywords(const nb::dict &given) {
 
 BoundPipeline::BoundPipeline(Definition definition, const std::string &schedule_name)
     : definition_(std::move(definition)),
-      pipeline_(definition_.schedule.empty() ? Pipeline(definition_.source)
-                                             : Pipeline(definition_.source, definition_.schedule, schedule_name)) {}
+      pipeline_(definition_.schedule.empty()
+                    ? Pipeline(definition_.source)
+                    : Pipeline(definition_.source, definition_.schedule, schedule_name)) {}
 
 tw_context BoundPipeline::adapted(tw_context context) const {
     context.target = context.target == TW_CPU ? definition_.target : context.target;
@@ -127,23 +130,27 @@ std::vector<double> BoundPipeline::scalars(const Ports &ports, const Keywords &k
     auto known = parameters_.find(ports);
     if (known == parameters_.end()) {
         for (const auto &[name, format] : ports.inputs) {
-            if (name.size() > text::max_name_length || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+            if (name.size() > text::max_name_length ||
+                name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
                 refuse("{:.80} is no name that a pipeline can have", name);
             }
         }
-        known = parameters_.emplace(ports, compiling([&](Pipeline &it) { return it.parameters(ports); })).first;
+        known =
+            parameters_.emplace(ports, compiling([&](Pipeline &it) { return it.parameters(ports); })).first;
     }
     const std::vector<OpenParameter> &open = known->second;
     for (const auto &[name, value] : keywords.settings) {
         if (std::ranges::count(open, name, &OpenParameter::name) == 0) {
             std::vector<std::string> names;
             std::ranges::transform(open, std::back_inserter(names), &OpenParameter::name);
-            refuse("the pipeline has no ${}; {}", name, text::suggest(name, names, "write it there, or leave it out"));
+            refuse("the pipeline has no ${}; {}", name,
+                   text::suggest(name, names, "write it there, or leave it out"));
         }
     }
     std::vector<double> values;
     for (const auto &[name, choices] : open) {
-        const auto given = std::ranges::find(keywords.settings, name, &std::pair<std::string, nb::handle>::first);
+        const auto given =
+            std::ranges::find(keywords.settings, name, &std::pair<std::string, nb::handle>::first);
         if (given == keywords.settings.end()) {
             refuse("${0} has no value; give it a number or a word, as in {0}=...", name);
         }
@@ -152,7 +159,8 @@ std::vector<double> BoundPipeline::scalars(const Ports &ports, const Keywords &k
     return values;
 }
 
-nb::object BoundPipeline::call(nb::handle image, nb::handle out, nb::handle stream, const nb::dict &arguments) {
+nb::object BoundPipeline::call(nb::handle image, nb::handle out, nb::handle stream,
+                               const nb::dict &arguments) {
     const Call call(image, stream);
     const tw_context context = adapted(call.context);
     const Keywords keywords(arguments);
@@ -171,7 +179,8 @@ nb::object BoundPipeline::call(nb::handle image, nb::handle out, nb::handle stre
     const std::vector<double> values = scalars(ports, keywords);
     const Executable *&executable = executables_[context.target][ports];
     if (executable == nullptr) {
-        executable = compiling([&](Pipeline &pipeline) { return &pipeline.executable(ports, context.target); });
+        executable =
+            compiling([&](Pipeline &pipeline) { return &pipeline.executable(ports, context.target); });
     }
 
     std::vector<tw_view> views(arrays.size() + outputs);
@@ -179,7 +188,8 @@ nb::object BoundPipeline::call(nb::handle image, nb::handle out, nb::handle stre
     executable->invoke(runtime::Request::shape, views, values, context);
     for (std::size_t i = 0; i < outputs; ++i) {
         tw_view &view = views[arrays.size()];
-        const nb::handle given = outputs == 1 || out.is_none() ? out : PyTuple_GetItem(out.ptr(), static_cast<Py_ssize_t>(i));
+        const nb::handle given =
+            outputs == 1 || out.is_none() ? out : PyTuple_GetItem(out.ptr(), static_cast<Py_ssize_t>(i));
         view = arrays.emplace_back(call.output(given, view, arrays[0], "out")).view;
     }
     {
@@ -200,16 +210,18 @@ void bind_pipeline(nb::module_ &module) {
     using namespace nb::literals;
     nb::class_<BoundPipeline> pipeline(module, "Pipeline", class_help);
     pipeline
-        .def("__init__", construct, "text"_a, nb::kw_only(), "schedule"_a = nb::none(), "outputs"_a = nb::tuple(),
-             "target"_a = "cpu", "threads"_a = 0, init_help,
-             nb::sig("def __init__(self, text: str | os.PathLike[str], *, schedule: str | os.PathLike[str] | None = None, "
-                     "outputs: collections.abc.Sequence[str] = (), target: str = 'cpu', threads: int = 0) -> None"))
+        .def("__init__", construct, "text"_a, nb::kw_only(), "schedule"_a = nb::none(),
+             "outputs"_a = nb::tuple(), "target"_a = "cpu", "threads"_a = 0, init_help,
+             nb::sig("def __init__(self, text: str | os.PathLike[str], *, schedule: str | os.PathLike[str] | "
+                     "None = None, "
+                     "outputs: collections.abc.Sequence[str] = (), target: str = 'cpu', threads: int = 0) -> "
+                     "None"))
         .def(
             "__call__",
-            [](BoundPipeline &self, nb::handle image, nb::handle out, nb::handle stream, const nb::kwargs &arguments) {
-                return self.call(image, out, stream, arguments);
-            },
-            "image"_a.none(), nb::kw_only(), "out"_a = nb::none(), "stream"_a = nb::none(), "arguments"_a, call_help,
+            [](BoundPipeline &self, nb::handle image, nb::handle out, nb::handle stream,
+               const nb::kwargs &arguments) { return self.call(image, out, stream, arguments); },
+            "image"_a.none(), nb::kw_only(), "out"_a = nb::none(), "stream"_a = nb::none(), "arguments"_a,
+            call_help,
             nb::sig("def __call__(self, image: typing.Any, *, out: typing.Any = None, stream: object = None, "
                     "**arguments: object) -> typing.Any"))
         .def("explain", explain, "image"_a, "inputs"_a,
@@ -224,7 +236,8 @@ void bind_pipeline(nb::module_ &module) {
             },
             "count"_a, "A copy with another limit on threads.")
         .def_prop_ro(
-            "text", [](const BoundPipeline &self) { return self.definition().source.text; }, "The pipeline's text.")
+            "text", [](const BoundPipeline &self) { return self.definition().source.text; },
+            "The pipeline's text.")
         .def_prop_ro(
             "schedule", [](const BoundPipeline &self) { return self.definition().schedule; },
             "The contents of its schedule file, or an empty string.")
@@ -238,15 +251,26 @@ void bind_pipeline(nb::module_ &module) {
             "threads", [](const BoundPipeline &self) { return self.definition().threads; },
             "Its own limit on threads, or 0.")
         .def("__repr__",
-             [](const BoundPipeline &self) { return nb::str("Pipeline({!r})").format(self.definition().source.text); })
+             [](const BoundPipeline &self) {
+                 return nb::str("Pipeline({!r})").format(self.definition().source.text);
+             })
         .def("__getstate__",
              [](const BoundPipeline &self) {
                  const auto &[source, schedule, outputs, target, threads] = self.definition();
-                 return State{nb::bytes(source.text.data(), source.text.size()), source.origin, schedule, outputs, target, threads};
+                 return State{nb::bytes(source.text.data(), source.text.size()),
+                              source.origin,
+                              schedule,
+                              outputs,
+                              target,
+                              threads};
              })
         .def("__setstate__", [](BoundPipeline &self, const State &state) {
             const auto &[text, origin, schedule, outputs, target, threads] = state;
-            new (&self) BoundPipeline({{{text.c_str(), text.size()}, origin}, schedule, outputs, static_cast<tw_target>(target), threads});
+            new (&self) BoundPipeline({{{text.c_str(), text.size()}, origin},
+                                       schedule,
+                                       outputs,
+                                       static_cast<tw_target>(target),
+                                       threads});
         });
     bind_run_file(pipeline);
 }

@@ -11,9 +11,10 @@ namespace tilewright::python {
 namespace {
 
 using Options = tw_stereo_options;
+using Outputs = nb::typed<nb::dict, nb::str, nb::object>;
 
 std::vector<nb::object> match(Call call, nb::handle left, nb::handle right, Options options,
-                              const nb::dict &outputs, nb::handle progress) {
+                              const Outputs &outputs, nb::handle progress) {
     const std::array pair{call.input(left, "left"), call.input(right, "right")};
     constexpr std::array names{"out", "confidence", "filled"};
     std::array<Array, names.size()> arrays;
@@ -21,7 +22,8 @@ std::vector<nb::object> match(Call call, nb::handle left, nb::handle right, Opti
     std::vector<nb::object> results(names.size(), nb::none());
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (outputs.contains(names[i])) {
-            const tw_view shape = tw_image(nullptr, i == 2 ? TW_U8 : TW_F32, pair[0].view.width, pair[0].view.height, 1);
+            const tw_view shape =
+                tw_image(nullptr, i == 2 ? TW_U8 : TW_F32, pair[0].view.width, pair[0].view.height, 1);
             arrays[i] = call.output(outputs[names[i]], shape, pair[0], names[i]);
             views[i] = &arrays[i].view;
             results[i] = arrays[i].object;
@@ -31,7 +33,8 @@ std::vector<nb::object> match(Call call, nb::handle left, nb::handle right, Opti
     options.user = &listener;
     options.progress = [](void *user, double share) { return static_cast<Listener *>(user)->tell(share); };
     listener.check(without_gil([&] {
-                       return tw_stereo(&call.context, &pair[0].view, &pair[1].view, &options, views[0], views[1], views[2]);
+                       return tw_stereo(&call.context, &pair[0].view, &pair[1].view, &options, views[0],
+                                        views[1], views[2]);
                    }),
                    call.context);
     return results;
@@ -39,7 +42,9 @@ std::vector<nb::object> match(Call call, nb::handle left, nb::handle right, Opti
 
 std::pair<int, int> find_range(Call call, nb::handle left, nb::handle right, Options options) {
     const std::array pair{call.input(left, "left"), call.input(right, "right")};
-    apps::check(without_gil([&] { return tw_stereo_find_range(&call.context, &pair[0].view, &pair[1].view, &options); }),
+    apps::check(without_gil([&] {
+                    return tw_stereo_find_range(&call.context, &pair[0].view, &pair[1].view, &options);
+                }),
                 call.context);
     return {options.min_disparity, options.max_disparity};
 }
@@ -66,7 +71,8 @@ void bind_stereo(nb::module_ &module) {
         .def_rw("no_data", &Options::no_data)
         .def_rw("memory", &Options::memory)
         .def("margins", margins, "Rows and columns.");
-    module.def("_stereo", match, "call"_a, "left"_a.none(), "right"_a.none(), "options"_a, "outputs"_a, "progress"_a.none());
+    module.def("_stereo", match, "call"_a, "left"_a.none(), "right"_a.none(), "options"_a, "outputs"_a,
+               "progress"_a.none());
     module.def("_stereo_range", find_range, "call"_a, "left"_a.none(), "right"_a.none(), "options"_a);
 }
 

@@ -8,9 +8,16 @@ one of (count, height, width, channels). `tilewright.dask` runs on chunked array
 """
 
 from tilewright import _halide as _halide
-from tilewright._core import *  # noqa: F403
-from tilewright._core import __version__ as __version__
-from tilewright._avs import Frame as Frame, decode_avs as decode_avs, interpolate_avs as interpolate_avs
-from tilewright._segment import Segmentation as Segmentation, Segmenter as Segmenter, segment as segment
-from tilewright._stereo import stereo as stereo, stereo_range as stereo_range
+from tilewright._avs import Frame as Frame
+from tilewright._avs import decode_avs as decode_avs
+from tilewright._avs import interpolate_avs as interpolate_avs
+from tilewright._core import *
+from tilewright._core import _version
+from tilewright._segment import Segmentation as Segmentation
+from tilewright._segment import Segmenter as Segmenter
+from tilewright._segment import segment as segment
+from tilewright._stereo import stereo as stereo
+from tilewright._stereo import stereo_range as stereo_range
 from tilewright._tune import tune as tune
+
+__version__ = _version()

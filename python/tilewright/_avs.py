@@ -98,7 +98,7 @@ def _pieces_of_file(path: File, report: Callable[[str], object]) -> Iterator[byt
     def read() -> None:
         try:
             pieces.put(_core._read_avs(os.path.abspath(path), consume))
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001, since the generator raises it.
             pieces.put(error)
 
     threading.Thread(target=read, daemon=True).start()
@@ -118,7 +118,7 @@ def _pieces_of_file(path: File, report: Callable[[str], object]) -> Iterator[byt
 
 def interpolate_avs(
     blocks: object,
-    first: object,
+    first: Any,
     second: object = None,
     *,
     chroma: bool = False,
@@ -137,6 +137,6 @@ def interpolate_avs(
     rows = np.array(blocks, np.int32, order="C", ndmin=2)
     if not np.array_equal(rows, np.array(blocks, ndmin=2)):
         raise ValueError("blocks must hold whole numbers of 32 bits")
-    predicted = np.zeros(np.shape(first), np.uint8) if out is None else out  # type: ignore[arg-type]
+    predicted = np.zeros(np.shape(first), np.uint8) if out is None else out
     call = _core._Call(first, stream, target, threads)
     return _core._interpolate_avs(call, chroma, first, second, rows, predicted) if rows.size else predicted

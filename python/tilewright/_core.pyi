@@ -18,6 +18,8 @@ class _Call:
 
     def __init__(self, first: object | None, stream: object | None, target: object, threads: int) -> None: ...
 
+def _version() -> str: ...
+
 def set_threads(count: int) -> None:
     """
     Limits the threads of each call in this process. 0, the default, is all that it may use.
@@ -350,21 +352,21 @@ class _Tiling:
     def outputs(self, number: int) -> list[tuple[str, int, int, int]]:
         """The dtype, height, width and channels of a pass's outputs."""
 
-    def boxes(self, number: int, box: Sequence[int]) -> list[list[int]]:
+    def boxes(self, number: int, box: tuple[int, int, int, int]) -> list[tuple[int, int, int, int]]:
         """
         For a box of the first output, that of each input and then of each output.
         """
 
-    def run(self, number: int, box: Sequence[int], windows: list[Any]) -> list[Any]:
+    def run(self, number: int, box: Sequence[int], windows: Sequence[Any]) -> list[Any]:
         """
-        The outputs, or None for an empty one. Before the last pass, the two planes and their rim.
+        From each input's pieces: the outputs, or None for an empty one. Before the last pass, the two planes and their rim.
         """
 
     @staticmethod
     def join(rims: Sequence[bytes]) -> list[bytes]:
         """The seeds of each tile."""
 
-    def finish(self, number: int, box: Sequence[int], strong: object, weak: object, seeds: bytes) -> object:
+    def finish(self, number: int, box: tuple[int, int, int, int], strong: object, weak: object, seeds: bytes) -> object:
         """A tile's edges, as bytes."""
 
 class _StereoOptions:
@@ -427,7 +429,7 @@ class _StereoOptions:
     def margins(self) -> tuple[int, int]:
         """Rows and columns."""
 
-def _stereo(call: _Call, left: object | None, right: object | None, options: _StereoOptions, outputs: dict, progress: object | None) -> list[object]: ...
+def _stereo(call: _Call, left: object | None, right: object | None, options: _StereoOptions, outputs: dict[str, object], progress: object | None) -> list[object]: ...
 
 def _stereo_range(call: _Call, left: object | None, right: object | None, options: _StereoOptions) -> tuple[int, int]: ...
 

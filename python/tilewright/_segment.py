@@ -1,10 +1,9 @@
 """Level-set segmentation."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeAlias
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -114,7 +113,11 @@ class Segmenter:
         points = np.array(seeds, ndmin=2)
         if points.size == 0:
             return []
-        if points.ndim != 2 or points.shape[1] not in (self._axes, 3) or not np.all(points == np.round(points)):
+        if (
+            points.ndim != 2
+            or points.shape[1] not in (self._axes, 3)
+            or not np.all(points == np.round(points))
+        ):
             raise ValueError(f"seeds is {seeds}; give the whole voxel indices (x, y, z) of each")
         padded = np.pad(points.astype(float), [(0, 0), (0, 3 - points.shape[1])])
         return [int(index) for index in padded.clip(-(2**31), 2**31 - 1).flat]

@@ -84,7 +84,7 @@ def stereo_range(
 
 
 def _gray(image: Any, no_data: float | None, stream: object) -> object:
-    shape = getattr(image, "shape", ())
+    shape: Sequence[int] = getattr(image, "shape", ())
     if len(shape) != 3 or shape[2] == 1:
         return image
     if no_data is not None and image.dtype.itemsize == 4:

@@ -22,3 +22,8 @@ def gray(photo):
     image = tw.gray(photo)
     image.flags.writeable = False
     return image
+
+
+@pytest.fixture
+def avs_stream():
+    return SOURCE / "examples/noise.avs"

@@ -23,7 +23,13 @@ def test_stereo_finds_a_known_shift():
     assert low <= 7 <= high
     shares = []
     heights, filled, confidence = tw.stereo(
-        left, right, (0, 20), height_scale=2, height_offset=100, outputs=["filled", "confidence"], progress=shares.append
+        left,
+        right,
+        (0, 20),
+        height_scale=2,
+        height_offset=100,
+        outputs=["filled", "confidence"],
+        progress=shares.append,
     )
     np.testing.assert_allclose(heights[:, 20:], 114, atol=1)
     assert (heights.dtype, filled.dtype, confidence.dtype) == (np.float32, np.uint8, np.float32)
@@ -125,7 +131,12 @@ def test_avs_gives_the_frames_of_a_cut_container_and_then_raises():
 def test_avs_from_every_kind_of_source_equals_the_command(avs_stream, tmp_path):
     tilewright("avs", avs_stream, "-o", tmp_path / "out.yuv")
     data = avs_stream.read_bytes()
-    for source in [avs_stream, data, io.BytesIO(data), (data[at : at + 99] for at in range(0, len(data), 99))]:
+    for source in [
+        avs_stream,
+        data,
+        io.BytesIO(data),
+        (data[at : at + 99] for at in range(0, len(data), 99)),
+    ]:
         frames = list(tw.decode_avs(source))
         assert b"".join(b"".join(frame[:3]) for frame in frames) == (tmp_path / "out.yuv").read_bytes()
         assert [frame.number for frame in frames] == list(range(len(frames)))

@@ -39,13 +39,25 @@ def test_any_chunks_equal_the_whole_image(text, random):
 
 
 def test_inputs_parameters_and_outputs(gray):
-    pipeline = tw.Pipeline("small = pyr_down; u8(input + $gain * other) | convolve(kernel)", outputs=["small"])
+    pipeline = tw.Pipeline(
+        "small = pyr_down; u8(input + $gain * other) | convolve(kernel)", outputs=["small"]
+    )
     options = {"gain": 0.25, "kernel": [[1, 0, -1]]}
     lazy = twd.apply(pipeline, da.from_array(gray, 128), other=da.from_array(gray[::-1], (70, -1)), **options)
-    for result, expected in zip(dask.compute(*lazy), pipeline(gray, other=gray[::-1], **options), strict=True):
+    for result, expected in zip(
+        dask.compute(*lazy), pipeline(gray, other=gray[::-1], **options), strict=True
+    ):
         same(result, expected)
     with pytest.raises(TypeError, match="gain"):
         twd.apply(pipeline, gray, other=gray, kernel=[[1]])
+
+
+@pytest.mark.parametrize("text", [EDGES, "pyr_down | box(size=3, border=wrap) | pyr_up"])
+def test_large_chunks_of_any_layout(text, gray):
+    image = np.tile(gray, (14, 6))
+    for view in (image[::-1], image.T):
+        lazy = twd.apply(text, da.from_array(view, (3001, 2500), name=False))
+        same(lazy.compute(), tw.Pipeline(text)(view))
 
 
 def test_a_batch(photo):

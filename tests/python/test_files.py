@@ -33,7 +33,9 @@ def _in_folder(tmp_path, monkeypatch):
 )
 def test_tiffs_in_strips(layout, photo):
     image = photo.astype(np.uint16) * 200
-    tifffile.imwrite("in.tif", image.transpose(2, 0, 1) if "planarconfig" in layout else image, photometric="rgb", **layout)
+    tifffile.imwrite(
+        "in.tif", image.transpose(2, 0, 1) if "planarconfig" in layout else image, photometric="rgb", **layout
+    )
     tilewright("run", "median(size=5)", "in.tif", "-o", "out.tif", "--memory", "200K")
     same(tifffile.imread("out.tif"), cv2.medianBlur(image, 5))
 
@@ -43,7 +45,10 @@ def test_tiffs_in_strips(layout, photo):
 def test_other_formats_in_strips(source, destination, gray):
     cv2.imwrite(f"in.{source}", gray)
     tw.Pipeline(EDGES).run_file(f"in.{source}", f"out.{destination}", memory=100_000)
-    same(cv2.imread(f"out.{destination}", cv2.IMREAD_UNCHANGED), tw.Pipeline(EDGES)(tw.read_picture(f"in.{source}")))
+    same(
+        cv2.imread(f"out.{destination}", cv2.IMREAD_UNCHANGED),
+        tw.Pipeline(EDGES)(tw.read_picture(f"in.{source}")),
+    )
 
 
 def test_a_turned_picture_in_strips(gray):

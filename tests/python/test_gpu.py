@@ -16,7 +16,9 @@ from support import BUILD, EDGES, ellipsoid, same, shifted_pair
 import tilewright as tw
 
 cuda = ctypes.CDLL(BUILD / "tests/gpu/stand_in/libcuda.so.1")
-pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
+pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
 
 
 def made(function, *arguments):

@@ -17,7 +17,10 @@ PATCH = np.arange(64, dtype=np.uint8).reshape(8, 8)
 COUNTERPARTS = {
     "gray": ({}, lambda a: a),
     "gaussian": ({"sigma": 2}, lambda a: cv2.GaussianBlur(a, (0, 0), 2)),
-    "box": ({"size": 5, "border": "replicate"}, lambda a: cv2.blur(a, (5, 5), borderType=cv2.BORDER_REPLICATE)),
+    "box": (
+        {"size": 5, "border": "replicate"},
+        lambda a: cv2.blur(a, (5, 5), borderType=cv2.BORDER_REPLICATE),
+    ),
     "convolve": ({"kernel": KERNEL}, lambda a: cv2.filter2D(a, -1, np.float32(KERNEL))),
     "sobel": ({"dy": 1}, lambda a: cv2.Sobel(a, cv2.CV_16S, 0, 1)),
     "canny": ({"low": 50, "high": 150, "l2": True}, lambda a: cv2.Canny(a, 50, 150, L2gradient=True)),
@@ -27,7 +30,10 @@ COUNTERPARTS = {
     "open": ({"size": 5, "shape": "Ellipse"}, lambda a: cv2.morphologyEx(a, cv2.MORPH_OPEN, ELLIPSE)),
     "close": ({}, lambda a: cv2.morphologyEx(a, cv2.MORPH_CLOSE, None)),
     "harris": ({}, lambda a: cv2.cornerHarris(a, 2, 3, 0.04)),
-    "match_template": ({"template": PATCH, "method": "sqdiff"}, lambda a: cv2.matchTemplate(a, PATCH, cv2.TM_SQDIFF)),
+    "match_template": (
+        {"template": PATCH, "method": "sqdiff"},
+        lambda a: cv2.matchTemplate(a, PATCH, cv2.TM_SQDIFF),
+    ),
     "threshold": ({"value": 99}, lambda a: cv2.threshold(a, 99, 255, cv2.THRESH_BINARY)[1]),
     "pyr_down": ({}, cv2.pyrDown),
     "pyr_up": ({}, cv2.pyrUp),
@@ -169,6 +175,8 @@ def test_calls_keep_no_references(gray):
 
 def test_the_stubs_are_current(tmp_path):
     written = tmp_path / "_core.pyi"
-    succeed(sys.executable, "-m", "nanobind.stubgen", "--include-private", "-m", "tilewright._core", "-o", written)
+    succeed(
+        sys.executable, "-m", "nanobind.stubgen", "--include-private", "-m", "tilewright._core", "-o", written
+    )
     kept = SOURCE / "python/tilewright/_core.pyi"
     assert kept.read_text() == written.read_text(), "build the target tilewright_python_stubs"

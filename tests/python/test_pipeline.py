@@ -75,7 +75,9 @@ def test_schedule_files_go_both_ways(tmp_path, gray):
     expected = tw.box(tw.threshold(gray, 99), 3)
     same(tuned(gray, level=99), expected)
     tw.write_picture(tmp_path / "in.pgm", gray)
-    tilewright("run", tuned.text, "in.pgm", "-o", "out.pgm", "--set=level=99", "--schedule", file, cwd=tmp_path)
+    tilewright(
+        "run", tuned.text, "in.pgm", "-o", "out.pgm", "--set=level=99", "--schedule", file, cwd=tmp_path
+    )
     same(tw.read_picture(tmp_path / "out.pgm"), expected)
     with pytest.raises(ValueError, match="another pipeline"):
         tw.Pipeline("median(size=3)", schedule=file)

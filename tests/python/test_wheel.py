@@ -8,7 +8,7 @@ import zipfile
 from support import BUILD, EDGES, SOURCE, succeed
 
 PIP_WHEEL = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-index", "--no-build-isolation", SOURCE]
-PROGRAM = f"""
+PROGRAM = """
 import sys, tilewright as tw, tilewright.dask
 assert tw.__file__.startswith(sys.prefix), tw.__file__
 image = tw.read_picture(sys.argv[1])
@@ -48,5 +48,11 @@ def test_it_installs_and_brings_the_command(tmp_path):
 
 
 def test_pip_configures_the_project_itself(tmp_path):
-    succeed(*PIP_WHEEL, "-Cbuild.targets=tilewright_storage", "-Cinstall.components=none", "-Cbuild-dir=" + str(tmp_path / "build"), cwd=tmp_path)
+    succeed(
+        *PIP_WHEEL,
+        "-Cbuild.targets=tilewright_storage",
+        "-Cinstall.components=none",
+        "-Cbuild-dir=" + str(tmp_path / "build"),
+        cwd=tmp_path,
+    )
     assert (tmp_path / "build/python/cmake_install.cmake").exists()

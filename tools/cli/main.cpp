@@ -112,8 +112,9 @@ int dispatch(int argc, char **argv) {
     command->add_option("--format", running.suffix,
                         "The format of a batch's files, such as png (default: a lossless one)");
     command
-        ->add_option("--memory", running.memory,
-                     "About how much to hold of each file, such as 2G (default: 256M); larger ones go in strips")
+        ->add_option(
+            "--memory", running.memory,
+            "About how much to hold of each file, such as 2G (default: 256M); larger ones go in strips")
         ->transform(CLI::Range(Allowance::least_bytes, INT64_MAX).description(""))
         ->transform(CLI::AsSizeValue(false).description(""))
         ->type_name("SIZE");

@@ -66,7 +66,8 @@ public:
         job.context.threads = threads;
         job.inputs.push_back(open_picture(source, job.allowance));
         for (const auto &[file, decoded] : further_) {
-            job.inputs.push_back(decoded.memory ? std::make_unique<MemoryReader>(decoded.view) : open_picture(file, job.allowance));
+            job.inputs.push_back(decoded.memory ? std::make_unique<MemoryReader>(decoded.view)
+                                                : open_picture(file, job.allowance));
         }
         job.read_formats();
         if (!scalars_.contains(job.ports)) {
@@ -85,7 +86,8 @@ private:
     [[nodiscard]] Allowance allowance(int threads) const {
         return {.bytes = options_.memory,
                 .threads = threads,
-                .folder = batch_ ? options_.output : fs::weakly_canonical(fs::absolute(options_.output)).parent_path()};
+                .folder = batch_ ? options_.output
+                                 : fs::weakly_canonical(fs::absolute(options_.output)).parent_path()};
     }
 
     void check_destinations() {

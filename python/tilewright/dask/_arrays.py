@@ -1,6 +1,7 @@
 """A pipeline over chunked arrays."""
 
 import itertools
+import math
 import operator
 import pickle
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from dask.tokenize import tokenize
 
 from tilewright._core import Pipeline, _Tiling
 from tilewright._types import Array
-from tilewright.dask._windows import Box, Graph, Windows, boundaries, sizes_between
+from tilewright.dask._windows import Box, Graph, Piece, Windows, boundaries, sizes_between
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ def _tiling(call: _Call) -> _Tiling:
     return _Tiling(pickle.loads(call.pipeline), call.inputs, dict(call.settings))
 
 
-def _run(call: _Call, number: int, box: Box, *windows: Array | None) -> list[Any]:
-    return _tiling(call).run(number, box, list(windows))
+def _run(call: _Call, number: int, box: Box, *windows: list[Piece]) -> list[Any]:
+    return _tiling(call).run(number, box, windows)
 
 
 def _finish(call: _Call, number: int, box: Box, place: int, planes: list[Any], seeds: list[bytes]) -> object:
@@ -53,7 +54,7 @@ def _pick(index: int, shape: tuple[int, ...], dtype: str, results: list[Array | 
 class _Builder:
     def __init__(self, pipeline: Pipeline, images: dict[str, da.Array], settings: dict[str, object]) -> None:
         self.images = list(images.values())
-        shapes = tuple((name, (a.dtype.name, *(*a.shape, 1)[:3])) for name, a in images.items())
+        shapes = tuple((name, (a.dtype.name, a.shape[0], a.shape[1], math.prod(a.shape[2:]))) for name, a in images.items())
         self.call = _Call(pickle.dumps(pipeline), shapes, tuple(settings.items()))
         self.tiling = _tiling(self.call)
         self.token = tokenize(self.call.pipeline, images, settings)
@@ -80,11 +81,11 @@ class _Builder:
         for i, j in np.ndindex(len(rows), len(columns)):
             box = (*rows[i], *columns[j])
             needed = self.tiling.boxes(number, box)
-            windows = [source.gather(tuple(b)) for source, b in zip(self.sources, needed, strict=False)]
+            windows = [source.gather(b) for source, b in zip(self.sources, needed, strict=False)]
             tiles[i, j] = box, Task(None, partial(_run, self.call, number, box), *windows)
         return tiles
 
-    def add(self, key: object, function: Any, *arguments: object) -> TaskRef:
+    def add(self, key: Any, function: Any, *arguments: object) -> TaskRef:
         self.graph[key] = Task(key, function, *arguments)
         return TaskRef(key)
 
@@ -134,7 +135,7 @@ class _Builder:
 
 
 def arrays_of(
-    graph: Graph, described: Sequence[tuple[str, Any, str]], images: Sequence[da.Array], token: str
+    graph: Graph, described: Sequence[tuple[str, Any, str]], images: Sequence[Any], token: str
 ) -> list[da.Array]:
     """An array for each name, chunks and dtype. They share the graph's other tasks, which read `images`."""
     work = f"tilewright-work-{token}"
@@ -158,16 +159,18 @@ def arrays_of(
 
 def chunked(value: object, name: str) -> da.Array:
     """As a Dask array with all the channels of a pixel in one chunk."""
-    array = da.asarray(np.array(value, "f4", ndmin=2) if isinstance(value, list | tuple) else value)
+    array: da.Array = da.asarray(np.array(value, "f4", ndmin=2) if isinstance(value, list | tuple) else value)
     if array.ndim not in (2, 3) or not all(side >= 1 for side in array.shape):
         raise ValueError(
             f"{name} has the shape {array.shape}; it must be known, "
             "and be (height, width) or (height, width, channels)"
         )
-    return array.rechunk({2: -1}) if array.ndim == 3 else array
+    if array.ndim == 3:
+        array = array.rechunk({2: -1})
+    return array
 
 
-def apply(pipeline: Pipeline | str, image: object, /, **arguments: object) -> Any:
+def apply(pipeline: Pipeline | str, image: Any, /, **arguments: object) -> Any:
     """The lazy result of a pipeline on a chunked array, which equals that on the whole image.
 
     Each chunk gets the halo that the compiler infers. The result has the image's chunks, scaled if its
@@ -180,7 +183,7 @@ def apply(pipeline: Pipeline | str, image: object, /, **arguments: object) -> An
     pipeline = Pipeline(pipeline) if isinstance(pipeline, str) else pipeline
     if np.ndim(image) == 4:
         return _apply_to_batch(pipeline, da.asarray(image), arguments)
-    settings = {name: value for name, value in arguments.items() if np.isscalar(value)}
+    settings: dict[str, object] = {name: value for name, value in arguments.items() if np.isscalar(value)}
     further = {name: arguments[name] for name in sorted(arguments.keys() - settings.keys())}
     if "input" in further:
         raise ValueError("the name input is taken; give the input another")

@@ -42,7 +42,12 @@ def _conclude(results: list[Path], groups: list[list[str]]) -> list[Path]:
 
 
 def run_files(
-    pipeline: Pipeline | str, sources: Iterable[File], folder: File, /, suffix: str = ".png", **arguments: object
+    pipeline: Pipeline | str,
+    sources: Iterable[File],
+    folder: File,
+    /,
+    suffix: str = ".png",
+    **arguments: object,
 ) -> Delayed:
     """A lazy job that runs a pipeline on each file, and gives the paths of the results.
 
@@ -68,7 +73,9 @@ def run_files(
     for _, destinations in pairs:
         for destination in map(Path.resolve, destinations):
             if destination in taken:
-                raise ValueError(f"{destination} would replace an input or another result; use another folder")
+                raise ValueError(
+                    f"{destination} would replace an input or another result; use another folder"
+                )
             taken.add(destination)
 
     pickled = pickle.dumps(pipeline.with_threads(pipeline.threads or 1))

@@ -27,7 +27,9 @@ class _Volume:
     def __sizeof__(self) -> int:
         return 2 * self.arguments[0].nbytes
 
-    def run(self, options: dict[str, Any], level_set: bool) -> tuple[_segment.Segmentation, Array, Array | None]:
+    def run(
+        self, options: dict[str, Any], level_set: bool
+    ) -> tuple[_segment.Segmentation, Array, Array | None]:
         with self.lock:
             if self.segmenter is None:
                 voxels, spacing, chosen = self.arguments
@@ -57,7 +59,12 @@ class Segmenter:
     """
 
     def __init__(
-        self, volume: object, spacing: Sequence[float] | None = None, *, client: Client | None = None, **options: Any
+        self,
+        volume: object,
+        spacing: Sequence[float] | None = None,
+        *,
+        client: Client | None = None,
+        **options: Any,
     ) -> None:
         self._client = client or default_client()
         voxels = self._client.compute(volume) if is_dask_collection(volume) else volume

@@ -6,7 +6,6 @@ from functools import partial
 from operator import itemgetter
 from typing import Any
 
-import dask.array as da
 import numpy as np
 from dask.task_spec import Task, TaskRef
 from dask.tokenize import tokenize
@@ -15,18 +14,21 @@ from tilewright import _stereo
 from tilewright._core import DataError
 from tilewright._types import Array
 from tilewright.dask._arrays import arrays_of, chunked
-from tilewright.dask._windows import Box, Graph, Windows, boundaries, cut
+from tilewright.dask._windows import Box, Graph, Piece, Windows, boundaries, cut, joined
 
 
-def _match(part: Box, options: dict[str, Any], left: Array, right: Array) -> list[Array]:
+def _match(part: Box, options: dict[str, Any], left: list[Piece], right: list[Piece]) -> list[Array]:
     try:
-        results = _stereo.stereo(left, right, **options)
+        results = _stereo.stereo(joined(left), joined(right), **options)
     except DataError:
         # A tile of sea or cloud is unknown, and no failure of the scene.
         shape = (part[1] - part[0], part[3] - part[2])
         further = (np.zeros(shape, _stereo.FURTHER_OUTPUTS[name]) for name in options["outputs"])
         return [np.full(shape, np.nan, np.float32), *further]
-    return [cut(result, part).reshape(part[1] - part[0], -1).copy() for result in (results if options["outputs"] else [results])]
+    return [
+        cut(result, part).reshape(part[1] - part[0], -1).copy()
+        for result in (results if options["outputs"] else [results])
+    ]
 
 
 def stereo(
@@ -40,7 +42,9 @@ def stereo(
     pair = [chunked(left, "left"), chunked(right, "right")]
     height, width = pair[0].shape[:2]
     if pair[1].shape[:2] != (height, width):
-        raise ValueError(f"left has the shape {pair[0].shape} and right {pair[1].shape}; they must be of one size")
+        raise ValueError(
+            f"left has the shape {pair[0].shape} and right {pair[1].shape}; they must be of one size"
+        )
     above, beside = _stereo.stereo_options(range, options.get("vertical", 0)).margins()
     options = {"threads": 1, **options, "range": range, "outputs": tuple(outputs)}
     token = tokenize(pair, options)

@@ -14,6 +14,9 @@ from tilewright._types import Array
 Box: TypeAlias = tuple[int, int, int, int]
 """Top, bottom, left and right."""
 
+Piece: TypeAlias = tuple[int, int, Array]
+"""Top, left, and samples whose pixels are packed."""
+
 Graph: TypeAlias = dict[Any, Task]
 
 
@@ -44,19 +47,22 @@ def _margins(boxes: list[Box], chunk: Array) -> dict[Box, Array]:
     return {box: np.array(cut(chunk, box)) for box in boxes}
 
 
-def _assemble(columns: int, boxes: list[Box], *sources: Array | dict[Box, Array]) -> Array:
-    pieces = [
-        source[box] if isinstance(source, dict) else np.asarray(cut(source, box))
-        for box, source in zip(boxes, sources, strict=True)
-    ]
-    if len(pieces) == 1:
-        return pieces[0]
-    rows = boundaries([piece.shape[0] for piece in pieces[::columns]])
-    across = boundaries([piece.shape[1] for piece in pieces[:columns]])
-    window = np.empty((rows[-1], across[-1], *pieces[0].shape[2:]), pieces[0].dtype)
-    for number, piece in enumerate(pieces):
-        i, j = divmod(number, columns)
-        window[rows[i] : rows[i + 1], across[j] : across[j + 1]] = piece
+def _pieces(places: list[tuple[int, int, Box]], *sources: Array | dict[Box, Array]) -> list[Piece]:
+    pieces = []
+    for (top, left, box), source in zip(places, sources, strict=True):
+        piece = source[box] if isinstance(source, dict) else np.asarray(cut(source, box))
+        if piece.shape[:2] != (box[1] - box[0], box[3] - box[2]):
+            raise ValueError("a chunk does not have the shape that its array declares")
+        pieces.append((top, left, piece if piece[0].flags.c_contiguous else np.ascontiguousarray(piece)))
+    return pieces
+
+
+def joined(pieces: list[Piece]) -> Array:
+    (top, left, first), (last_top, last_left, last) = pieces[0], pieces[-1]
+    sides = (last_top + last.shape[0] - top, last_left + last.shape[1] - left)
+    window = np.empty((*sides, *first.shape[2:]), first.dtype)
+    for y, x, piece in pieces:
+        window[y - top :, x - left :][: piece.shape[0], : piece.shape[1]] = piece
     return window
 
 
@@ -72,22 +78,21 @@ class Windows:
     def _chunk(self, i: int, j: int) -> TaskRef:
         return TaskRef((self._name, i, j, *self._further_axes))
 
-    def gather(self, window: Box) -> Task | None:
-        """A task to nest in another, or None for an empty window."""
-        if _area(window) == 0:
-            return None
-        across = list(_overlaps(self._columns, window[2], window[3]))
-        boxes, sources = [], []
+    def gather(self, window: Box) -> Task:
+        """A task to nest in another, which gives the window's pieces."""
+        across = list(_overlaps(self._columns, window[2], window[3])) if _area(window) > 0 else []
+        places, sources = [], []
         for i, top, bottom in _overlaps(self._rows, window[0], window[1]):
             for j, left, right in across:
-                boxes.append((top, bottom, left, right))
+                box = (top, bottom, left, right)
+                places.append((self._rows[i] + top, self._columns[j] + left, box))
                 chunk = (self._rows[i], self._rows[i + 1], self._columns[j], self._columns[j + 1])
-                if 2 * _area(boxes[-1]) > _area(chunk):
+                if 2 * _area(box) > _area(chunk):
                     sources.append(self._chunk(i, j))
                 else:
-                    self._wanted.setdefault((i, j), {})[boxes[-1]] = None
+                    self._wanted.setdefault((i, j), {})[box] = None
                     sources.append(TaskRef((self._margins_name, i, j)))
-        return Task(None, partial(_assemble, len(across), boxes), *sources)
+        return Task(None, partial(_pieces, places), *sources)
 
     def tasks(self) -> Graph:
         """Those that the windows so far depend on."""
