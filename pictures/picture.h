@@ -32,7 +32,7 @@ void check_writable(const std::filesystem::path &path, const tw_view &shape);
 void write_picture(const tw_view &view, const std::filesystem::path &path, const std::filesystem::path &file);
 /// The same, as rows come.
 std::unique_ptr<PictureWriter> create_picture(const tw_view &shape, const std::filesystem::path &path,
-                                              const std::filesystem::path &file, const Allowance &allowance);
+                                              const std::filesystem::path &file);
 
 inline constexpr PictureFiles picture_files{open_picture, create_picture};
 

@@ -64,7 +64,7 @@ public:
 struct PictureFiles {
     std::unique_ptr<PictureReader> (*open)(const std::filesystem::path &path, const Allowance &allowance);
     std::unique_ptr<PictureWriter> (*create)(const tw_view &shape, const std::filesystem::path &path,
-                                             const std::filesystem::path &file, const Allowance &allowance);
+                                             const std::filesystem::path &file);
 };
 
 } // namespace tilewright

@@ -1,9 +1,8 @@
 #include "generators/error.h"
 #include "pictures/netpbm.h"
 #include "pictures/picture.h"
-#include "pictures/storage.h"
 #include "pictures/tiff.h"
-#include "pictures/vips.h"
+#include "pictures/vips_writer.h"
 #include "runtime/names.h"
 #include "runtime/program.h"
 
@@ -17,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using vips::VImage;
-using Save = void (*)(const VImage &image, const char *file);
 
 struct FileFormat {
     const char *name;
@@ -47,7 +45,9 @@ const std::vector<FileFormat> &formats() {
          1000000,
          true,
          [](const VImage &image, const char *file) {
-             image.pngsave(file, VImage::option()->set("compression", 3));
+             // On photographs, this is both quicker and smaller than harder packing with no filter.
+             image.pngsave(
+                 file, VImage::option()->set("compression", 1)->set("filter", VIPS_FOREIGN_PNG_FILTER_UP));
          }},
         {"TIFF", {".tif", ".tiff"}, {}, {}, any_side, true, nullptr, create_tiff},
         {"JPEG",
@@ -101,50 +101,15 @@ const FileFormat &format_of(const fs::path &path) {
                                  path.string(), fmt::join(suffixes, " ")));
 }
 
-/// libvips pulls rows, and so has to wait for all of them.
-class GatheringWriter : public PictureWriter {
-public:
-    GatheringWriter(const tw_view &shape, fs::path file, Save save, Allowance allowance)
-        : view_(shape), file_(std::move(file)), save_(save), allowance_(std::move(allowance)) {}
-
-    void write(int first, int last, const char *memory) override {
-        view_.data = const_cast<char *>(memory);
-        if (last - first < view_.height) {
-            if (first == 0) {
-                rows_ = Storage(packed_bytes(view_), allowance_);
-            }
-            view_.data = rows_.data();
-            std::copy_n(memory, (last - first) * row_bytes(view_), rows_.data() + (first * row_bytes(view_)));
-            rows_.rest();
-        }
-        if (last == view_.height) {
-            const VImage image = vips_image_of(view_);
-            const auto rest = [](VipsImage *, VipsProgress *, Storage *rows) { rows->rest(); };
-            vips_image_set_progress(image.get_image(), 1);
-            g_signal_connect(image.get_image(), "eval", G_CALLBACK(+rest), &rows_);
-            save_(image, file_.c_str());
-        }
-    }
-
-private:
-    tw_view view_;
-    fs::path file_;
-    Save save_;
-    Allowance allowance_;
-    Storage rows_;
-};
-
 /// Any format, with errors that name the file.
 class Writer : public PictureWriter {
 public:
-    Writer(const tw_view &shape, fs::path path, const fs::path &file, const Allowance &allowance)
-        : path_(std::move(path)) {
+    Writer(const tw_view &shape, fs::path path, const fs::path &file) : path_(std::move(path)) {
         check_writable(path_, shape);
         const FileFormat &format = format_of(path_);
         naming_errors([&] {
-            encoder_ = format.create != nullptr
-                           ? format.create(shape, file)
-                           : std::make_unique<GatheringWriter>(shape, file, format.save, allowance);
+            encoder_ = format.create != nullptr ? format.create(shape, file)
+                                                : create_with_vips(shape, file, format.save);
         });
     }
 
@@ -199,12 +164,12 @@ std::string lossless_suffix(const fs::path &source, const tw_view &shape) {
 }
 
 std::unique_ptr<PictureWriter> create_picture(const tw_view &shape, const fs::path &path,
-                                              const fs::path &file, const Allowance &allowance) {
-    return std::make_unique<Writer>(shape, path, file, allowance);
+                                              const fs::path &file) {
+    return std::make_unique<Writer>(shape, path, file);
 }
 
 void write_picture(const tw_view &view, const fs::path &path, const fs::path &file) {
-    Writer(view, path, file, {}).write(0, view.height, static_cast<const char *>(view.data));
+    Writer(view, path, file).write(0, view.height, static_cast<const char *>(view.data));
 }
 
 } // namespace tilewright

@@ -34,17 +34,33 @@ Tiling FileJob::prepare(Pipeline &pipeline, std::vector<double> scalars) const {
             shapes, static_cast<int>(ports.outputs.size()) + 1, std::move(scalars)};
 }
 
+std::int64_t FileJob::strip_bytes(const Tiling &tiling) const {
+    if (is_large()) {
+        return allowance.bytes / strips_in_allowance;
+    }
+    if (context.target == TW_SPU) {
+        return INT64_MAX;
+    }
+    // In strips, one part of a file is encoded while the next is decoded. That gains nothing if each strip
+    // needs much of the input, as it does with a hysteresis in one pass.
+    constexpr std::int64_t overlapping_bytes = 2 << 20;
+    const std::vector<tw_view> row = tiling.views(0, {0, 0, tiling.outputs(0)[0].width, 1});
+    const bool is_local = std::ranges::all_of(std::span(row).first(inputs.size()), [](const tw_view &window) {
+        return packed_bytes(window) < overlapping_bytes / 8;
+    });
+    return is_local && context.target != TW_CUDA ? std::min(overlapping_bytes, allowance.bytes)
+                                                 : allowance.bytes;
+}
+
 void FileJob::run(const Tiling &tiling, const std::vector<std::filesystem::path> &destinations,
                   const Progress &progress) const {
     StagedFiles staged;
     std::vector<std::unique_ptr<PictureWriter>> writers;
     for (const tw_view &shape : tiling.outputs(tiling.passes() - 1)) {
         const std::filesystem::path &path = destinations.at(writers.size());
-        writers.push_back(files.create(shape, path, staged.add(path), allowance));
+        writers.push_back(files.create(shape, path, staged.add(path)));
     }
-    const std::int64_t strip_bytes = is_large() ? allowance.bytes / strips_in_allowance : allowance.bytes;
-    run_in_strips(tiling, inputs, writers, context, context.target == TW_SPU ? INT64_MAX : strip_bytes,
-                  allowance, progress);
+    run_in_strips(tiling, inputs, writers, context, strip_bytes(tiling), allowance, progress);
     writers.clear();
     staged.commit();
 }

@@ -25,6 +25,7 @@ struct FileJob {
 
 private:
     [[nodiscard]] bool is_large() const;
+    [[nodiscard]] std::int64_t strip_bytes(const Tiling &tiling) const;
 };
 
 } // namespace tilewright

@@ -58,7 +58,7 @@ def compare(folder: Path, chosen: str) -> None:
             _scene(client, 4, 4, 1500), _scene(client, 4, 4, 1500, 20), (0, 63)
         ),
     }
-    print("\nseconds on 1 and on 2 workers, the best of 3")
+    print("\nseconds on 1 and on 2 workers, the best of 7")
     for name, make in works.items():
         if not re.search(chosen, name):
             continue
@@ -66,13 +66,13 @@ def compare(folder: Path, chosen: str) -> None:
         for workers in (1, 2):
             with Client(n_workers=workers, threads_per_worker=1, dashboard_address=None) as client:
                 job, runs = make(client), []
-                for _ in range(3):
+                for _ in range(7):
                     start = time.perf_counter()
                     wait(result := client.persist(job))
                     runs.append(time.perf_counter() - start)
                     # This raises any task's error.
                     (result[-1, -1] if isinstance(result, da.Array) else result).compute()
                     del result
-                    time.sleep(0.3)
+                    time.sleep(0.1)
                 best.append(min(runs))
         print(f"{name:38}{best[0]:8.2f}{best[1]:8.2f}{best[0] / best[1]:7.2f}x", flush=True)

@@ -55,7 +55,7 @@ void write_picture(const fs::path &path, nb::handle image) {
     const PictureFiles &codecs = files();
     const nb::gil_scoped_release released;
     StagedFiles staged;
-    codecs.create(array.view, path, staged.add(path), {})
+    codecs.create(array.view, path, staged.add(path))
         ->write(0, array.view.height, static_cast<const char *>(array.view.data));
     staged.commit();
 }

@@ -51,6 +51,25 @@ def test_other_formats_in_strips(source, destination, gray):
     )
 
 
+@pytest.mark.parametrize(("suffix", "dtype"), [("png", "u2"), ("jpg", "u1"), ("webp", "u1"), ("bmp", "u1")])
+def test_encoders_take_strips_as_they_take_a_whole_image(suffix, dtype, photo):
+    image = photo.astype(dtype)
+    tw.write_picture("in.tif", image)
+    tw.write_picture(f"whole.{suffix}", image)
+    tw.Pipeline("input").run_file("in.tif", f"strips.{suffix}", memory=100_000)
+    same(*(cv2.imread(f"{name}.{suffix}", cv2.IMREAD_UNCHANGED) for name in ("strips", "whole")))
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "ppm"])
+def test_a_write_that_fails_on_the_way_leaves_nothing(suffix, tmp_path, photo):
+    tw.write_picture("in.ppm", np.tile(photo, (4, 1, 1)))
+    tilewright("run", "input", "in.ppm", "-o", "in.ppm", "--memory=100K")
+    limited = f"trap '' XFSZ; ulimit -f 40; {BUILD}/bin/tilewright run input in.ppm -o out.{suffix} --memory=100K"
+    done = subprocess.run(limited, shell=True, check=False, capture_output=True, text=True, timeout=60)
+    assert done.returncode == 1 and f"cannot write out.{suffix}" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["in.ppm"]
+
+
 def test_a_turned_picture_in_strips(gray):
     tifffile.imwrite("in.tif", gray, extratags=[("Orientation", "H", 1, 6)])
     tw.Pipeline(SMOOTH).run_file("in.tif", "out.tif", memory=100_000)
@@ -90,11 +109,11 @@ def test_a_file_may_be_replaced_by_its_result(gray):
 def test_damage_near_the_end_leaves_the_output_alone(name, tmp_path, gray):
     tifffile.imwrite(name, gray, tile=(32, 32)) if name == "in.tif" else cv2.imwrite(name, gray)
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-3000])
-    (tmp_path / "out.tif").write_text("before")
+    (tmp_path / "out.png").write_text("before")
     with pytest.raises(OSError, match=f"{name}.*cut short"):
-        tw.Pipeline(SMOOTH).run_file(name, "out.tif", memory=100_000)
-    assert (tmp_path / "out.tif").read_text() == "before"
-    assert {path.name for path in tmp_path.iterdir()} == {name, "out.tif"}
+        tw.Pipeline(SMOOTH).run_file(name, "out.png", memory=100_000)
+    assert (tmp_path / "out.png").read_text() == "before"
+    assert {path.name for path in tmp_path.iterdir()} == {name, "out.png"}
 
 
 def test_wrong_files(gray):
