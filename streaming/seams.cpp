@@ -23,7 +23,7 @@ struct Plane {
 
     [[nodiscard]] Word &word(int x, int y) const { return words[(y * pitch) + (x / word_bits)]; }
     [[nodiscard]] bool has(int x, int y) const { return ((word(x, y) >> (x % word_bits)) & 1) != 0; }
-    void set(int x, int y) const { word(x, y) |= Word{1} << (x % word_bits); }
+    void flip(int x, int y) const { word(x, y) ^= Word{1} << (x % word_bits); }
 };
 
 void grow(const tw_view &strong, const tw_view &weak, int threads) {
@@ -41,72 +41,87 @@ void grow(const tw_view &strong, const tw_view &weak, int threads) {
     }
 }
 
-class Rim {
+/// Marks in `seen` the weak pixels that a start leads to.
+class Flood {
 public:
-    Rim(const tw_view &strong, const tw_view &weak)
-        : tile_(strong), edges_(strong), weak_(weak), seen_(strong), width_(strong.width * word_bits),
-          memory_(edges_.words, edges_.words + (edges_.pitch * strong.height)) {
-        seen_.words = memory_.data();
-    }
+    Flood(const tw_view &weak, Plane seen)
+        : weak_(weak), seen_(seen), width_(weak.width * word_bits), height_(weak.height) {}
 
-    Contacts contacts() && {
-        for (int y = 0; y < tile_.height; ++y) {
-            const int step = y == 0 || y == tile_.height - 1 ? 1 : width_ - 1;
-            for (int x = 0; x < width_; x += step) {
-                if (edges_.has(x, y)) {
-                    note(x, y, 0);
-                } else if (is_shared(x, y) && reach(x, y)) {
-                    flood(++groups_);
-                }
-            }
-        }
-        return std::move(contacts_);
-    }
-
-private:
-    /// Whether another tile lies beside it.
-    [[nodiscard]] bool is_shared(int x, int y) const {
-        return (x == 0 && tile_.x > 0) || (x == width_ - 1 && tile_.x + tile_.width < tile_.image_width) ||
-               (y == 0 && tile_.y > 0) ||
-               (y == tile_.height - 1 && tile_.y + tile_.height < tile_.image_height);
-    }
-
-    void note(int x, int y, int group) {
-        if (is_shared(x, y)) {
-            contacts_.push_back({(tile_.x * word_bits) + x, tile_.y + y, group});
-        }
-    }
-
-    bool reach(int x, int y) {
-        if (!weak_.has(x, y) || seen_.has(x, y)) {
-            return false;
-        }
-        seen_.set(x, y);
-        stack_.emplace_back(x, y);
-        return true;
-    }
-
-    void flood(int group) {
+    /// Visits each that is new, and tells whether there was any.
+    template <typename Visit>
+    bool from(int start_x, int start_y, const Visit &visit) {
+        reach(start_x, start_y);
+        const bool is_new = !stack_.empty();
         while (!stack_.empty()) {
             const auto [x, y] = stack_.back();
             stack_.pop_back();
-            note(x, y, group);
-            for (int row = std::max(y - 1, 0); row <= std::min(y + 1, tile_.height - 1); ++row) {
+            visit(x, y);
+            for (int row = std::max(y - 1, 0); row <= std::min(y + 1, height_ - 1); ++row) {
                 for (int column = std::max(x - 1, 0); column <= std::min(x + 1, width_ - 1); ++column) {
                     reach(column, row);
                 }
             }
         }
+        return is_new;
     }
 
-    const tw_view &tile_;
-    Plane edges_, weak_, seen_;
-    int width_;
-    std::vector<Word> memory_;
+private:
+    void reach(int x, int y) {
+        if (weak_.has(x, y) && !seen_.has(x, y)) {
+            seen_.flip(x, y);
+            stack_.emplace_back(x, y);
+        }
+    }
+
+    Plane weak_, seen_;
+    int width_, height_;
     std::vector<std::pair<int, int>> stack_;
-    Contacts contacts_;
-    int groups_ = 0;
 };
+
+Contacts rim_of(const tw_view &tile, const tw_view &weak) {
+    const int width = tile.width * word_bits;
+    const auto is_beside_another = [&](int x, int y) {
+        return (x == 0 && tile.x > 0) || (x == width - 1 && tile.x + tile.width < tile.image_width) ||
+               (y == 0 && tile.y > 0) || (y == tile.height - 1 && tile.y + tile.height < tile.image_height);
+    };
+    const Plane edges(tile);
+    Flood flood(weak, edges);
+    Contacts contacts;
+    const auto around = [&](const auto &visit) {
+        for (int y = 0; y < tile.height; ++y) {
+            const int step = y == 0 || y == tile.height - 1 ? 1 : width - 1;
+            for (int x = 0; x < width; x += step) {
+                if (is_beside_another(x, y)) {
+                    visit(x, y);
+                }
+            }
+        }
+    };
+    const auto note = [&](int x, int y, int group) {
+        contacts.push_back({(tile.x * word_bits) + x, tile.y + y, group});
+    };
+    around([&](int x, int y) {
+        if (edges.has(x, y)) {
+            note(x, y, 0);
+        }
+    });
+    // The groups are marked among the edges for a while, which saves a plane.
+    std::vector<std::pair<int, int>> marks;
+    int group = 1;
+    around([&](int start_x, int start_y) {
+        const bool is_new = flood.from(start_x, start_y, [&](int x, int y) {
+            marks.emplace_back(x, y);
+            if (is_beside_another(x, y)) {
+                note(x, y, group);
+            }
+        });
+        group += is_new ? 1 : 0;
+    });
+    for (const auto &[x, y] : marks) {
+        edges.flip(x, y);
+    }
+    return contacts;
+}
 
 /// The root of each set is its least member.
 class Sets {
@@ -133,7 +148,7 @@ private:
 
 Contacts settle_tile(const tw_view &strong, const tw_view &weak, int threads) {
     grow(strong, weak, threads);
-    return Rim(strong, weak).contacts();
+    return rim_of(strong, weak);
 }
 
 std::vector<Contacts> join_tiles(std::span<const Contacts> tiles) {
@@ -177,12 +192,10 @@ std::vector<Contacts> join_tiles(std::span<const Contacts> tiles) {
     return seeds;
 }
 
-void finish_tile(const tw_view &strong, const tw_view &weak, std::span<const Contact> seeds, int threads) {
+void finish_tile(const tw_view &strong, const tw_view &weak, std::span<const Contact> seeds) {
+    Flood flood(weak, Plane(strong));
     for (const Contact &seed : seeds) {
-        Plane(strong).set(seed.x - (strong.x * word_bits), seed.y - strong.y);
-    }
-    if (!seeds.empty()) {
-        grow(strong, weak, threads);
+        flood.from(seed.x - (strong.x * word_bits), seed.y - strong.y, [](int, int) {});
     }
 }
 

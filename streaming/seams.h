@@ -27,6 +27,6 @@ Contacts settle_tile(const tw_view &strong, const tw_view &weak, int threads);
 std::vector<Contacts> join_tiles(std::span<const Contacts> tiles);
 
 /// Makes a settled `strong` the edges.
-void finish_tile(const tw_view &strong, const tw_view &weak, std::span<const Contact> seeds, int threads);
+void finish_tile(const tw_view &strong, const tw_view &weak, std::span<const Contact> seeds);
 
 } // namespace tilewright

@@ -89,7 +89,7 @@ public:
         });
         for (std::size_t i = 0; const Contacts &seeds : join_tiles(contacts)) {
             const auto &[strong, weak] = tiles[i++];
-            finish_tile(strong, weak, seeds, context_.threads);
+            finish_tile(strong, weak, seeds);
             planes.rest();
         }
         edges_.push_back(planes);

@@ -1,5 +1,6 @@
 // Strips and tiles against the whole image.
 #include "compiler/pipeline.h"
+#include "streaming/pieces.h"
 #include "streaming/seams.h"
 #include "streaming/strips.h"
 
@@ -68,7 +69,7 @@ TEST(Seams, JoinTilesAsTheWholeImageGrows) {
         ASSERT_TRUE(settle_tile(whole.view(0), whole.view(1), 1).empty());
         for (std::size_t i = 0; const Contacts &seeds : join_tiles(rims)) {
             Tile &tile = tiles[i++];
-            finish_tile(tile.view(0), tile.view(1), seeds, 1);
+            finish_tile(tile.view(0), tile.view(1), seeds);
             ASSERT_EQ(tile.planes[0], whole.part(tile.place.x, tile.place.y, width, height).planes[0])
                 << round;
         }
@@ -120,6 +121,40 @@ TEST_P(Strips, EqualTheWholeImage) {
         run_in_strips({pipeline.passes(ports, TW_CPU), {input}, 2, {}}, readers, writers, {},
                       between(random, 1, 5000), allowance, [](double) {});
         ASSERT_TRUE(streamed == expected) << input.width << "x" << input.height;
+    }
+}
+
+TEST(Chunks, MakeAnyTileOfTheWholeImage) {
+    Pipeline pipeline({"box(size=5)"});
+    const Ports ports{{{main_input, {TW_U8, 3}}}, {}};
+    std::mt19937 random(3);
+    for (int round = 0; round < 40; ++round) {
+        const int side = round == 0 ? 1500 : between(random, 2, 50);
+        std::string samples(3L * side * side, '\0');
+        std::string expected = samples;
+        std::ranges::generate(samples, [&] { return static_cast<char>(random()); });
+        const tw_view input = tw_image(samples.data(), TW_U8, side, side, 3);
+        pipeline.executable(ports, TW_CPU).run({input, tw_image(expected.data(), TW_U8, side, side, 3)});
+
+        const int cut = between(random, 1, side - 1);
+        std::vector<Pieces> inputs(1);
+        for (const int x : {0, cut}) {
+            for (const int y : {0, cut}) {
+                tw_view piece = tw_image(&samples[3L * ((y * side) + x)], TW_U8, x == 0 ? cut : side - cut,
+                                         y == 0 ? cut : side - cut, 3);
+                piece.row_stride = 3L * side;
+                piece.x = x;
+                piece.y = y;
+                inputs[0].push_back(piece);
+            }
+        }
+        const Tiling tiling(pipeline.passes(ports, TW_CPU), {input}, 1, {});
+        const Rectangle tile{0, between(random, 0, side / 2), side, side};
+        tw_view output = tiling.views(0, tile).back();
+        std::string result(packed_bytes(output), '\0');
+        output.data = result.data();
+        run_on_pieces(tiling, 0, tile, inputs, {&output, 1}, {});
+        ASSERT_TRUE(expected.ends_with(result)) << round;
     }
 }
 

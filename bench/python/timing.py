@@ -22,9 +22,8 @@ def _example() -> Image:
 def photograph(width: int, height: int, kind: str = "u8", left: int = 0, top: int = 0) -> Image:
     """A part of the example, tiled without end. `kind` is u8, u16 or f32, after `RGB ` for colour."""
     image = _example() if kind.startswith("RGB") else tw.gray(_example())
-    image = image.take(range(top, top + height), 0, mode="wrap").take(
-        range(left, left + width), 1, mode="wrap"
-    )
+    for axis, (first, count) in enumerate([(top, height), (left, width)]):
+        image = image.take(np.arange(first, first + count) % image.shape[axis], axis)
     if kind.endswith("u16"):
         return image * np.uint16(257)
     return image.astype(np.float32) if kind.endswith("f32") else image

@@ -110,7 +110,7 @@ public:
         const Contacts contacts = contacts_of(seeds);
         {
             const nb::gil_scoped_release released;
-            finish_tile(tile[0], tile[1], contacts, context_.threads);
+            finish_tile(tile[0], tile[1], contacts);
         }
         return planes[0].object.attr("view")("uint8").attr("reshape")(tile[0].height, -1, 1);
     }
