@@ -1,8 +1,11 @@
 #include "runtime/layout.h"
 
+#include "runtime/cpu.h"
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <immintrin.h>
 #include <utility>
 
 namespace tilewright::runtime {
@@ -15,9 +18,140 @@ void copy_run(const char *from, std::int64_t from_step, char *to, std::int64_t t
     }
 }
 
+bool pixels_are_packed(const Layout &layout) {
+    return layout.extent[2] == 1 || layout.stride[2] == layout.sample;
+}
+
 bool rows_are_interleaved(const Layout &layout) {
-    return (layout.extent[2] == 1 || layout.stride[2] == layout.sample) &&
+    return pixels_are_packed(layout) &&
            (layout.extent[0] == 1 || layout.stride[0] == layout.sample * layout.extent[2]);
+}
+
+constexpr std::int64_t vector_bytes = 16;
+
+/// From the column `left` and the row `top` on, a sample at a time.
+void copy_samples(const Layout &from, const Layout &to, std::int64_t left, std::int64_t top) {
+    const std::array by_size{copy_run<1>, copy_run<2>, copy_run<4>, copy_run<8>};
+    const auto copy = by_size[__builtin_ctzll(from.sample)];
+    // Where columns lie far apart, a narrow band of them stays in cache from row to row.
+    constexpr std::int64_t cache_line = 64;
+    const bool is_sparse = std::max(std::abs(from.stride[0]), std::abs(to.stride[0])) > cache_line;
+    const std::int64_t band = is_sparse ? cache_line : from.extent[0];
+    for (std::int64_t x = left; x < from.extent[0]; x += band) {
+        for (std::int64_t y = top; y < from.extent[1]; ++y) {
+            for (std::int64_t c = 0; c < from.extent[2]; ++c) {
+                const auto at = [&](const Layout &image) {
+                    return image.data + (x * image.stride[0]) + (y * image.stride[1]) + (c * image.stride[2]);
+                };
+                copy(at(from), from.stride[0], at(to), to.stride[0], std::min(band, from.extent[0] - x));
+            }
+        }
+    }
+}
+
+/// Into interleaved rows, from pixels that lie close together: a shuffle of one load for each channel. Gives
+/// the number of columns done, which leaves those whose loads or stores would reach beyond their row.
+[[gnu::target("ssse3")]] std::int64_t shuffle_columns(const Layout &from, const Layout &to) {
+    const std::int64_t step = from.stride[0];
+    const std::int64_t channels = from.extent[2];
+    const std::int64_t pixel = from.sample * channels;
+    const std::int64_t count =
+        std::min(vector_bytes / pixel, ((vector_bytes - from.sample) / std::abs(step)) + 1);
+    const std::int64_t columns = from.extent[0] - (vector_bytes / std::min(std::abs(step), pixel)) - 1;
+    if (count < 2 || columns < count) {
+        return 0;
+    }
+    const std::int64_t lead = step < 0 ? vector_bytes - from.sample : 0;
+    std::array<std::array<char, vector_bytes>, vector_bytes / 2> masks{};
+    std::memset(masks.data(), -1, sizeof masks);
+    for (std::int64_t i = 0; i < count * pixel; ++i) {
+        masks[i % pixel / from.sample][i] = static_cast<char>(lead + (i / pixel * step) + (i % from.sample));
+    }
+    const auto load = [](const char *bytes) {
+        return _mm_loadu_si128(reinterpret_cast<const __m128i *>(bytes));
+    };
+    const std::int64_t channel_step = from.stride[2];
+    for (std::int64_t y = 0; y < from.extent[1]; ++y) {
+        const char *source = from.data + (y * from.stride[1]) - lead;
+        char *row = to.data + (y * to.stride[1]);
+        for (std::int64_t x = 0; x + count <= columns; x += count) {
+            __m128i bytes = _mm_setzero_si128();
+            for (std::int64_t c = 0; c < channels; ++c) {
+                bytes |=
+                    _mm_shuffle_epi8(load(source + (x * step) + (c * channel_step)), load(masks[c].data()));
+            }
+            std::memcpy(row + (x * pixel), &bytes, sizeof bytes);
+        }
+    }
+    return columns / count * count;
+}
+
+/// From packed columns to packed rows, in squares of a vector's side.
+template <typename Pixel>
+void transpose(const Layout &from, const Layout &to) {
+    constexpr std::int64_t side = vector_bytes / sizeof(Pixel);
+    const auto zip = [](__m128i a, __m128i b, __m128i *both) {
+        if constexpr (sizeof(Pixel) == 1) {
+            both[0] = _mm_unpacklo_epi8(a, b);
+            both[1] = _mm_unpackhi_epi8(a, b);
+        } else if constexpr (sizeof(Pixel) == 2) {
+            both[0] = _mm_unpacklo_epi16(a, b);
+            both[1] = _mm_unpackhi_epi16(a, b);
+        } else {
+            both[0] = _mm_unpacklo_epi32(a, b);
+            both[1] = _mm_unpackhi_epi32(a, b);
+        }
+    };
+    const std::int64_t width = from.extent[0] / side * side;
+    const std::int64_t height = from.extent[1] / side * side;
+    const std::int64_t column_step = from.stride[0];
+    const std::int64_t row_step = to.stride[1];
+    constexpr std::int64_t band = 64;
+    for (std::int64_t left = 0; left < width; left += band) {
+        for (std::int64_t y = 0; y < height; y += side) {
+            for (std::int64_t x = left; x < std::min(left + band, width); x += side) {
+                const char *source = from.data + (x * column_step) + (y * sizeof(Pixel));
+                char *destination = to.data + (y * row_step) + (x * sizeof(Pixel));
+                __m128i lines[2]
+                             [side]; // NOLINT(modernize-avoid-c-arrays): a template would drop its alignment.
+#pragma GCC unroll 16
+                for (int i = 0; i < side; ++i) {
+                    std::memcpy(&lines[0][i], source + (i * column_step), vector_bytes);
+                }
+                constexpr int rounds = __builtin_ctzll(side);
+#pragma GCC unroll 32
+                for (int i = 0; i < rounds * side / 2; ++i) {
+                    const int round = i / (side / 2);
+                    const int pair = i % (side / 2);
+                    zip(lines[round % 2][pair], lines[round % 2][pair + (side / 2)],
+                        &lines[1 - (round % 2)][2 * pair]);
+                }
+#pragma GCC unroll 16
+                for (int i = 0; i < side; ++i) {
+                    std::memcpy(destination + (i * row_step), &lines[rounds % 2][i], vector_bytes);
+                }
+            }
+        }
+    }
+    copy_samples(from, to, width, 0);
+    copy_samples(from, to, 0, height);
+}
+
+void copy_image(const Layout &from, const Layout &to) {
+    const std::int64_t pixel = from.sample * from.extent[2];
+    if (!rows_are_interleaved(to)) {
+        copy_samples(from, to, 0, 0);
+    } else if (rows_are_interleaved(from)) {
+        for (std::int64_t y = 0; y < from.extent[1]; ++y) {
+            std::memcpy(to.data + (y * to.stride[1]), from.data + (y * from.stride[1]),
+                        pixel * from.extent[0]);
+        }
+    } else if (pixels_are_packed(from) && from.stride[1] == pixel && 4 % pixel == 0) {
+        const std::array by_size{transpose<std::uint8_t>, transpose<std::uint16_t>, transpose<std::uint32_t>};
+        by_size[__builtin_ctzll(pixel)](from, to);
+    } else {
+        copy_samples(from, to, best_instruction_set() >= TW_AVX2 ? shuffle_columns(from, to) : 0, 0);
+    }
 }
 
 } // namespace
@@ -92,21 +226,16 @@ bool Layout::overlaps_itself() const {
 }
 
 void Layout::copy_to(const Layout &destination) const {
-    const bool whole_rows = rows_are_interleaved(*this) && rows_are_interleaved(destination);
-    const std::array by_size{copy_run<1>, copy_run<2>, copy_run<4>, copy_run<8>};
-    const auto copy = by_size[__builtin_ctzll(sample)];
+    // Planes are images of their own.
+    const bool is_planar = !pixels_are_packed(destination) && destination.stride[0] == sample;
     for (std::int64_t n = 0; n < extent[batch]; ++n) {
-        for (std::int64_t y = 0; y < extent[1]; ++y) {
-            const char *from = data + (n * stride[batch]) + (y * stride[1]);
-            char *to = destination.data + (n * destination.stride[batch]) + (y * destination.stride[1]);
-            if (whole_rows) {
-                std::memcpy(to, from, sample * extent[0] * extent[2]);
-                continue;
-            }
-            for (std::int64_t c = 0; c < extent[2]; ++c) {
-                copy(from + (c * stride[2]), stride[0], to + (c * destination.stride[2]),
-                     destination.stride[0], extent[0]);
-            }
+        for (std::int64_t c = 0; c < (is_planar ? extent[2] : 1); ++c) {
+            const auto part = [&](Layout layout) {
+                layout.data += (n * layout.stride[batch]) + (c * layout.stride[2]);
+                layout.extent = {extent[0], extent[1], is_planar ? 1 : extent[2], 1};
+                return layout;
+            };
+            copy_image(part(*this), part(destination));
         }
     }
 }

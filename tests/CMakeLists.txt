@@ -27,8 +27,8 @@ endfunction()
 
 # Quick and seeded. They run under the sanitizers too.
 tilewright_add_tests(tilewright_tests sanitize
-    arithmetic_test.cpp cases_test.cpp fusion_test.cpp hysteresis_test.cpp operators_test.cpp runtime_test.cpp
-    scheduler_test.cpp streaming_test.cpp text_test.cpp work_list_test.cpp)
+    arithmetic_test.cpp cases_test.cpp fusion_test.cpp hysteresis_test.cpp layout_test.cpp operators_test.cpp
+    runtime_test.cpp scheduler_test.cpp streaming_test.cpp text_test.cpp work_list_test.cpp)
 target_link_libraries(tilewright_tests PRIVATE tilewright_streaming)
 
 # Against OpenCV, and through the command line and a C compiler.
