@@ -25,6 +25,7 @@ class Row(NamedTuple):
     ours: Callable[..., Any]
     peer: Callable[[Image, Any], Any]
     tolerance: float = 0
+    view: Callable[[Image], Image] = np.asarray
 
 
 def operator_rows() -> Iterator[Row]:
@@ -44,7 +45,7 @@ def operator_rows() -> Iterator[Row]:
         "threshold", ALL, lambda a, b: cv2.threshold(a, 127, 255, cv2.THRESH_BINARY, b)[1], value=127
     )
     yield from rows("gaussian", ("u8",), lambda a, b: cv2.GaussianBlur(a, (3, 3), 0, b), size=3)
-    yield from rows("gaussian", ALL, lambda a, b: cv2.GaussianBlur(a, (5, 5), 0, b), size=5)
+    yield from rows("gaussian", ALL, _gaussian, size=5)
     yield from rows("gaussian", ("u8",), lambda a, b: cv2.GaussianBlur(a, (0, 0), 2, b), sigma=2)
     yield from rows("box", ALL, lambda a, b: cv2.blur(a, (5, 5), b), size=5)
     yield from rows("box", ("u8",), lambda a, b: cv2.blur(a, (31, 31), b), size=31)
@@ -89,6 +90,25 @@ def pipeline_rows() -> Iterator[Row]:
     yield Row("gaussian | canny", "", "u8", tw.Pipeline("gaussian(size=5) | canny(50, 150)"), both)
 
 
+def view_rows() -> Iterator[Row]:
+    """Both sides copy these first."""
+    views: list[tuple[str, str, Callable[[Image], Image]]] = [
+        ("[..., ::-1]", "RGB u8", lambda a: a[..., ::-1]),
+        ("[..., 1]", "RGB u8", lambda a: a[..., 1]),
+        ("planes", "RGB u8", lambda a: a.transpose(2, 0, 1).copy().transpose(1, 2, 0)),
+        ("[:, ::-1]", "u8", lambda a: a[:, ::-1]),
+        ("[::2, ::2]", "u8", lambda a: a[::2, ::2]),
+        (".T", "u8", np.transpose),
+        (".T", "f32", np.transpose),
+    ]
+    for name, kind, view in views:
+        yield Row(name, "gaussian 5", kind, partial(tw.gaussian, size=5), _gaussian, view=view)
+
+
+def _gaussian(image: Image, out: Any) -> Any:
+    return cv2.GaussianBlur(image, (5, 5), 0, out)
+
+
 def _check(row: Row, ours: Image, theirs: Image) -> None:
     errors = abs(ours.astype(float) - theirs)
     if row.operator == "match_template":
@@ -110,7 +130,7 @@ def compare(rows: Iterator[Row], chosen: str, threads: int) -> None:
             continue
         print(f"{name:38}", end="")
         for width, height in SIZES:
-            image = photograph(width, height, row.kind)
+            image = row.view(photograph(width, height, row.kind))
             ours, theirs = row.ours(image), row.peer(image, None)
             _check(row, ours, theirs)
             seconds = time_of(partial(row.ours, image, out=ours))
