@@ -51,10 +51,10 @@ void copy_samples(const Layout &from, const Layout &to, std::int64_t left, std::
 
 /// Into interleaved rows, from pixels that lie close together: a shuffle of one load for each channel. Gives
 /// the number of columns done, which leaves those whose loads or stores would reach beyond their row.
+template <int Channels>
 [[gnu::target("ssse3")]] std::int64_t shuffle_columns(const Layout &from, const Layout &to) {
     const std::int64_t step = from.stride[0];
-    const std::int64_t channels = from.extent[2];
-    const std::int64_t pixel = from.sample * channels;
+    const std::int64_t pixel = from.sample * Channels;
     const std::int64_t count =
         std::min(vector_bytes / pixel, ((vector_bytes - from.sample) / std::abs(step)) + 1);
     const std::int64_t columns = from.extent[0] - (vector_bytes / std::min(std::abs(step), pixel)) - 1;
@@ -62,7 +62,7 @@ void copy_samples(const Layout &from, const Layout &to, std::int64_t left, std::
         return 0;
     }
     const std::int64_t lead = step < 0 ? vector_bytes - from.sample : 0;
-    std::array<std::array<char, vector_bytes>, vector_bytes / 2> masks{};
+    std::array<std::array<char, vector_bytes>, Channels> masks{};
     std::memset(masks.data(), -1, sizeof masks);
     for (std::int64_t i = 0; i < count * pixel; ++i) {
         masks[i % pixel / from.sample][i] = static_cast<char>(lead + (i / pixel * step) + (i % from.sample));
@@ -76,7 +76,8 @@ void copy_samples(const Layout &from, const Layout &to, std::int64_t left, std::
         char *row = to.data + (y * to.stride[1]);
         for (std::int64_t x = 0; x + count <= columns; x += count) {
             __m128i bytes = _mm_setzero_si128();
-            for (std::int64_t c = 0; c < channels; ++c) {
+#pragma GCC unroll 4
+            for (int c = 0; c < Channels; ++c) {
                 bytes |=
                     _mm_shuffle_epi8(load(source + (x * step) + (c * channel_step)), load(masks[c].data()));
             }
@@ -150,7 +151,11 @@ void copy_image(const Layout &from, const Layout &to) {
         const std::array by_size{transpose<std::uint8_t>, transpose<std::uint16_t>, transpose<std::uint32_t>};
         by_size[__builtin_ctzll(pixel)](from, to);
     } else {
-        copy_samples(from, to, best_instruction_set() >= TW_AVX2 ? shuffle_columns(from, to) : 0, 0);
+        const std::array by_channels{shuffle_columns<1>, shuffle_columns<2>, shuffle_columns<3>,
+                                     shuffle_columns<4>};
+        const bool can_shuffle =
+            from.extent[2] <= std::ssize(by_channels) && best_instruction_set() >= TW_AVX2;
+        copy_samples(from, to, can_shuffle ? by_channels[from.extent[2] - 1](from, to) : 0, 0);
     }
 }
 
