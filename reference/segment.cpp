@@ -63,7 +63,8 @@ public:
         for (int axis = 0; axis < axes_; ++axis) {
             stiffness += 2 * curvature / step(axis) / step(axis);
         }
-        return std::clamp(((curvature * bending()) - (speed * gradient)) / std::max(stiffness, 1.0), -0.5, 0.5);
+        return std::clamp(((curvature * bending()) - (speed * gradient)) / std::max(stiffness, 1.0), -0.5,
+                          0.5);
     }
 
 private:
@@ -99,7 +100,8 @@ private:
             }
         }
         const double all = std::reduce(seconds.begin(), seconds.end());
-        return length > 0 ? sum / length : all - (all > 0 ? std::ranges::max(seconds) : std::ranges::min(seconds));
+        return length > 0 ? sum / length
+                          : all - (all > 0 ? std::ranges::max(seconds) : std::ranges::min(seconds));
     }
 
     [[nodiscard]] double upwind_gradient(int way) const {
@@ -146,8 +148,8 @@ private:
 
 /// Gives each voxel that was not active a distance of 1 more than the least of `distance` beside it.
 template <typename Distance>
-std::vector<double> next_layer(const Voxel &size, const std::vector<double> &before, std::vector<double> level,
-                               const Distance &distance) {
+std::vector<double> next_layer(const Voxel &size, const std::vector<double> &before,
+                               std::vector<double> level, const Distance &distance) {
     each_voxel(size, [&](const Voxel &at) {
         const std::size_t own = index_of(size, at);
         const double side = before[own] > 0 ? 1 : -1;
@@ -170,10 +172,12 @@ std::vector<double> sparse_field_step(const Volume &volume, const Growth &growth
                                        : std::copysign(2.5, value);
     });
     // Where the two sides meet with no active voxel between them, the surface lies half way.
-    const std::vector<double> first = next_layer(volume.size, before, level, [&](std::size_t other, double side) {
-        return std::abs(before[other]) <= 0.5 ? side * level[other] : std::max(side * level[other], -0.5);
-    });
-    return next_layer(volume.size, before, first, [&](std::size_t other, double) { return std::abs(first[other]); });
+    const std::vector<double> first =
+        next_layer(volume.size, before, level, [&](std::size_t other, double side) {
+            return std::abs(before[other]) <= 0.5 ? side * level[other] : std::max(side * level[other], -0.5);
+        });
+    return next_layer(volume.size, before, first,
+                      [&](std::size_t other, double) { return std::abs(first[other]); });
 }
 
 double dice(const Mask &a, const Mask &b) {

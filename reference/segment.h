@@ -30,10 +30,11 @@ struct Segmented {
     double seconds = 0; ///< That ITK took to get there.
 };
 
-/// What is inside after ITK's fast marching and threshold level set, with an RMS error of 0. Given no number of
-/// iterations, it stops at the first multiple of 100 after which 100 more change under 0.1% of the mask, or gives
-/// up at the first that is past `most_seconds`.
-Segmented itk_segment(const Volume &volume, const Growth &growth, int iterations = 0, double most_seconds = HUGE_VAL);
+/// What is inside after ITK's fast marching and threshold level set, with an RMS error of 0. Given no number
+/// of iterations, it stops at the first multiple of 100 after which 100 more change under 0.1% of the mask,
+/// or gives up at the first that is past `most_seconds`.
+Segmented itk_segment(const Volume &volume, const Growth &growth, int iterations = 0,
+                      double most_seconds = HUGE_VAL);
 
 /// One step of the sparse-field method in doubles, over the whole volume, with no edge term. The level-set
 /// function changes by 1 from layer to layer.

@@ -102,6 +102,8 @@ Segmented itk_segment(const Volume &volume, const Growth &growth, int iterations
     return kept;
 }
 
-void set_itk_threads(int threads) { itk::MultiThreaderBase::SetGlobalDefaultNumberOfThreads(threads); }
+void set_itk_threads(int threads) {
+    itk::MultiThreaderBase::SetGlobalDefaultNumberOfThreads(threads);
+}
 
 } // namespace tilewright::reference

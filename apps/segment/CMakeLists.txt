@@ -32,10 +32,10 @@ target_include_directories(tilewright_itk SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
 target_link_libraries(tilewright_itk INTERFACE ${ITK_LIBRARIES})
 target_link_options(tilewright_itk INTERFACE LINKER:--as-needed)
 
-add_library(tilewright_volume_files STATIC command/read_volume.cpp command/write_volume.cpp)
+add_library(tilewright_volume_files STATIC command/mending.cpp command/read_volume.cpp command/write_volume.cpp)
 target_compile_options(tilewright_volume_files PRIVATE -O1)
 target_include_directories(tilewright_volume_files PUBLIC ${PROJECT_SOURCE_DIR}/library)
-target_link_libraries(tilewright_volume_files PUBLIC tilewright_front tilewright_itk)
+target_link_libraries(tilewright_volume_files PUBLIC tilewright_front tilewright_itk PRIVATE PkgConfig::GLIB gdcmCommon)
 
 tilewright_add_app_command(segment command/job.cpp command/main.cpp command/preview.cpp)
 target_link_libraries(tilewright-segment PRIVATE tilewright_volume_files)

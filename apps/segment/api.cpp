@@ -36,7 +36,8 @@ int device_of(const tw_context &context) {
 /// The view with its strides filled in.
 tw_view checked(const tw_context &context, const tw_view *view, const char *what) {
     require(view != nullptr && view->data != nullptr, "the {} is null", what);
-    require(tw_type_size(view->type) != 0, "the {} has the type {}, which is no tw_type", what, int{view->type});
+    require(tw_type_size(view->type) != 0, "the {} has the type {}, which is no tw_type", what,
+            int{view->type});
     const Point size{view->width, view->height, view->channels};
     require(std::ranges::min(size) > 0 && std::max(size[0], size[1]) <= TW_SEGMENT_MAX_SIDE &&
                 size[2] <= TW_SEGMENT_MAX_DEPTH && 1.0 * size[0] * size[1] * size[2] <= most_voxels,
@@ -49,7 +50,8 @@ tw_view checked(const tw_context &context, const tw_view *view, const char *what
         require(context.target == TW_CUDA, "the {} is on a device, which needs the target TW_CUDA", what);
         require(whole.pixel_stride == tw_type_size(view->type) && whole.row_stride > 0 &&
                     (size[2] == 1 || whole.channel_stride >= whole.row_stride),
-                "the {} is on a device, so its strides must be positive, with x fastest and no gaps in a row", what);
+                "the {} is on a device, so its strides must be positive, with x fastest and no gaps in a row",
+                what);
     }
     return whole;
 }
@@ -66,7 +68,9 @@ tw_view checked_like(const tw_context &context, const Grid &grid, const tw_view 
 
 void check_segmenter(const tw_context &context, const tw_segmenter *segmenter) {
     require(segmenter != nullptr, "the segmenter is null");
-    const auto place = [](int device) { return device < 0 ? "the host" : fmt::format("CUDA device {}", device); };
+    const auto place = [](int device) {
+        return device < 0 ? "the host" : fmt::format("CUDA device {}", device);
+    };
     require(segmenter->device == device_of(context), "the volume was loaded on {}, but this call is for {}",
             place(segmenter->device), place(device_of(context)));
 }
@@ -81,26 +85,27 @@ std::vector<Point> checked_seeds(const Grid &grid, const tw_segment_options &opt
             seed[axis] = *given++;
         }
         require(std::ranges::min(seed) >= 0 && std::ranges::equal(seed, grid.size, std::less()),
-                "the seed {} is outside the volume, which is {}; seeds are voxel indices from 0", fmt::join(seed, ","),
-                fmt::join(grid.size, "x"));
+                "the seed {} is outside the volume, which is {}; seeds are voxel indices from 0",
+                fmt::join(seed, ","), fmt::join(grid.size, "x"));
     }
     return seeds;
 }
 
 void check_parameters(const tw_segment_options &options) {
-    require(!std::isnan(options.lower) && !std::isnan(options.upper), "the interval is {} to {}; give numbers",
+    require(!std::isnan(options.lower) && !std::isnan(options.upper),
+            "the interval is {} to {}; give numbers", options.lower, options.upper);
+    require(options.lower <= options.upper, "the interval is reversed: lower is {} and upper is {}",
             options.lower, options.upper);
-    require(options.lower <= options.upper, "the interval is reversed: lower is {} and upper is {}", options.lower,
-            options.upper);
     const auto within = [](const char *what, double value, double least) {
-        require(value >= least && value <= largest_weight, "{} is {}; it may be from {:g} to {:g}", what, value, least,
-                largest_weight);
+        require(value >= least && value <= largest_weight, "{} is {}; it may be from {:g} to {:g}", what,
+                value, least, largest_weight);
     };
     within("propagation", options.propagation, -largest_weight);
     within("curvature", options.curvature, 0);
     within("the edge weight", options.edge_weight, -largest_weight);
     within("the radius", options.radius, 0);
-    require(options.iterations >= 0, "iterations is {}; give 0 to run until the front stops", options.iterations);
+    require(options.iterations >= 0, "iterations is {}; give 0 to run until the front stops",
+            options.iterations);
     require(options.propagation != 0 || options.curvature != 0,
             "propagation and curvature are both 0, so nothing would move; the default of each is 1");
 }
@@ -120,17 +125,20 @@ std::int64_t count_inside(const Grid &grid, const Surface &surface) {
 std::string why_it_vanished(const tw_context &context, const Volume &volume, std::span<const Point> seeds,
                             const tw_segment_options &options) {
     if (options.propagation <= 0) {
-        return fmt::format("with a propagation of {}, nothing in the interval pushes it outwards", options.propagation);
+        return fmt::format("with a propagation of {}, nothing in the interval pushes it outwards",
+                           options.propagation);
     }
     for (const Point &seed : seeds) {
-        if (const double value = volume.value_at(context, seed); !(value >= options.lower && value <= options.upper)) {
+        if (const double value = volume.value_at(context, seed);
+            !(value >= options.lower && value <= options.upper)) {
             return fmt::format("the seed {} has the value {:g}, which is outside the interval {} to {}",
                                fmt::join(seed, ","), value, options.lower, options.upper);
         }
     }
-    return fmt::format("the speed from the interval {} to {} did not hold it against a curvature of {}; start "
-                       "larger, widen the interval or lower the curvature",
-                       options.lower, options.upper, options.curvature);
+    return fmt::format(
+        "the speed from the interval {} to {} did not hold it against a curvature of {}; start "
+        "larger, widen the interval or lower the curvature",
+        options.lower, options.upper, options.curvature);
 }
 
 tw_segment_result run(tw_context &context, tw_segmenter &segmenter, const tw_segment_options &options) {
@@ -139,18 +147,21 @@ tw_segment_result run(tw_context &context, tw_segmenter &segmenter, const tw_seg
     const std::vector<Point> seeds = checked_seeds(volume.grid, options);
     Held mask;
     if (options.start != nullptr) {
-        mask = on_host(context, {checked_like(context, volume.grid, options.start, TW_U8, "starting mask"), nullptr});
+        mask = on_host(context,
+                       {checked_like(context, volume.grid, options.start, TW_U8, "starting mask"), nullptr});
     }
     segmenter.surface.reset();
-    Surface start = start_surface(volume, seeds, options.radius > 0 ? options.radius : 2 * volume.longest_step(),
-                                  options.start != nullptr ? &mask.view : nullptr);
+    Surface start =
+        start_surface(volume, seeds, options.radius > 0 ? options.radius : 2 * volume.longest_step(),
+                      options.start != nullptr ? &mask.view : nullptr);
     if (start.blocks.empty()) {
         throw Error("the starting mask is empty");
     }
     tw_segment_result result{};
     Surface surface = evolve(context, volume, std::move(start), options, result);
     result.voxels = count_inside(volume.grid, surface);
-    result.volume = static_cast<double>(result.voxels) * volume.spacing[0] * volume.spacing[1] * volume.spacing[2];
+    result.volume =
+        static_cast<double>(result.voxels) * volume.spacing[0] * volume.spacing[1] * volume.spacing[2];
     if (result.voxels == 0) {
         throw Error("the surface vanished: " + why_it_vanished(context, volume, seeds, options));
     }
@@ -169,7 +180,8 @@ const Surface &last_surface(const tw_context &context, const tw_segmenter *segme
 tw_view checked_output(const tw_context &context, const Grid &grid, const tw_view *view, tw_type type,
                        const char *what) {
     const tw_view whole = checked_like(context, grid, view, type, what);
-    require(!runtime::Layout::of(whole).overlaps_itself(), "the strides of the {} make its voxels overlap", what);
+    require(!runtime::Layout::of(whole).overlaps_itself(), "the strides of the {} make its voxels overlap",
+            what);
     return whole;
 }
 
@@ -205,10 +217,12 @@ tw_status tw_segmenter_create(tw_context *context, const tw_view *volume, const 
         const tw_view whole = checked(used, volume, "volume");
         std::array<double, 3> steps{1, 1, 1};
         std::copy_n(spacing, spacing != nullptr ? steps.size() : 0, steps.begin());
-        require(std::ranges::all_of(steps, [](double step) { return step >= shortest_spacing && step <= longest_spacing; }),
-                "the spacing is {}; each step may be from {:g} to {:g}", fmt::join(steps, ", "), shortest_spacing,
-                longest_spacing);
-        *segmenter = new tw_segmenter{{used, on_host(used, {whole, nullptr}).view, steps}, device_of(used), {}};
+        require(std::ranges::all_of(
+                    steps, [](double step) { return step >= shortest_spacing && step <= longest_spacing; }),
+                "the spacing is {}; each step may be from {:g} to {:g}", fmt::join(steps, ", "),
+                shortest_spacing, longest_spacing);
+        *segmenter =
+            new tw_segmenter{{used, on_host(used, {whole, nullptr}).view, steps}, device_of(used), {}};
     });
 }
 

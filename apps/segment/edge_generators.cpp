@@ -38,7 +38,8 @@ public:
 
     void generate() {
         Func squared("squared");
-        squared(at) = select(is_in_volume(), over_axes([&](int axis) { return square(derivative(axis)({})); }), 0.F);
+        squared(at) =
+            select(is_in_volume(), over_axes([&](int axis) { return square(derivative(axis)({})); }), 0.F);
         const RDom r(0, block_of(axes)[1], 0, block_of(axes)[2]);
         sums(at) = sum(squared(at[0], r.x, r.y));
     }
@@ -80,11 +81,13 @@ public:
     void generate() {
         const Around value = values();
         const Expr laplacian = over_axes([&](int axis) {
-            const Expr rise = (next(value, axis, 1)({}) - value({})) + (next(value, axis, -1)({}) - value({}));
+            const Expr rise =
+                (next(value, axis, 1)({}) - value({})) + (next(value, axis, -1)({}) - value({}));
             return rise * square(scale(axis));
         });
         const Expr edge = select(volume(at) == missing_value, 0.F, weight * laplacian);
-        speed(at) = clamp(speed_of(volume(at), lower, upper, missing_speed) + edge, -largest_value, largest_value);
+        speed(at) =
+            clamp(speed_of(volume(at), lower, upper, missing_speed) + edge, -largest_value, largest_value);
     }
 };
 

@@ -42,13 +42,14 @@ double Edges::mean_squared_gradient(const Held &volume) {
 Held Edges::smooth(const Held &volume) {
     const Table items = grid_.items(context_, blocks_, 2);
     const auto diffuse = grid_.axes == 2 ? tilewright_segment_diffuse_2d : tilewright_segment_diffuse_3d;
-    const std::array turns{on_target(context_, grid_.zeros(TW_F32)), on_target(context_, grid_.zeros(TW_F32))};
+    const std::array turns{on_target(context_, grid_.zeros(TW_F32)),
+                           on_target(context_, grid_.zeros(TW_F32))};
     Held current = volume;
     for (int i = 0; i < smoothing_iterations; ++i) {
         const double spread = 2 * conductance * conductance * mean_squared_gradient(current);
         const auto falloff = static_cast<float>(-std::min<double>(1 / spread, largest_value));
-        apps::check(diffuse(&context_, grid_.bounds(), &current.view, items.view(), least_, scale_[0], scale_[1],
-                            scale_[2], falloff, smoothing_time_step, &turns[i % 2].view),
+        apps::check(diffuse(&context_, grid_.bounds(), &current.view, items.view(), least_, scale_[0],
+                            scale_[1], scale_[2], falloff, smoothing_time_step, &turns[i % 2].view),
                     context_);
         current = turns[i % 2];
     }
@@ -57,7 +58,8 @@ Held Edges::smooth(const Held &volume) {
 
 Held Edges::speed(const Held &smooth, const Speeds &plain, double weight) {
     const Table items = grid_.items(context_, blocks_, 3);
-    const auto edge_speed = grid_.axes == 2 ? tilewright_segment_edge_speed_2d : tilewright_segment_edge_speed_3d;
+    const auto edge_speed =
+        grid_.axes == 2 ? tilewright_segment_edge_speed_2d : tilewright_segment_edge_speed_3d;
     Held result = on_target(context_, grid_.zeros(TW_F32));
     apps::check(edge_speed(&context_, grid_.bounds(), &smooth.view, &plain.voxels.view, items.view(), least_,
                            scale_[0], scale_[1], scale_[2], plain.lower, plain.upper, plain.if_missing,

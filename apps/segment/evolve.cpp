@@ -18,8 +18,8 @@ namespace {
 
 /// Between two surveys, and so between two waits for a GPU.
 constexpr int steps_per_review = 8;
-/// How many of ITK's time steps make one, when only the place of rest matters. Beyond this the front starts to
-/// jump thin walls.
+/// How many of ITK's time steps make one, when only the place of rest matters. Beyond this the front starts
+/// to jump thin walls.
 constexpr double haste = 10;
 /// A block that gains or loses fewer voxels than this in one of ITK's steps is at rest.
 constexpr double least_drift = 5e-4;
@@ -46,16 +46,17 @@ public:
     /// The weights include the time step.
     void step(const Table &items, const Held &from, const Held &to, double propagation, double curvature,
               bool keeps_layers) {
-        apps::check(step_(&context_, grid_.bounds(), &from.view, &speeds_.voxels.view, items.view(), speeds_.lower,
-                          speeds_.upper, speeds_.if_missing, static_cast<float>(propagation),
-                          static_cast<float>(curvature), scale_[0], scale_[1], scale_[2], keeps_layers ? 1 : 0,
-                          &to.view),
+        apps::check(step_(&context_, grid_.bounds(), &from.view, &speeds_.voxels.view, items.view(),
+                          speeds_.lower, speeds_.upper, speeds_.if_missing, static_cast<float>(propagation),
+                          static_cast<float>(curvature), scale_[0], scale_[1], scale_[2],
+                          keeps_layers ? 1 : 0, &to.view),
                     context_);
     }
 
     /// Gives the greatest speed at the surface in the blocks that were awake.
     double review(const Held &field, Sleep &sleep, bool grows) {
-        // These are the speeds of whole voxels. A front that grows comes to rest before it has that of a wall.
+        // These are the speeds of whole voxels. A front that grows comes to rest before it has that of a
+        // wall.
         const float wall_speed = grows && speeds_.peak > 0 ? static_cast<float>(speeds_.peak) : largest_value;
         const Table items = grid_.items(context_, sleep.awake(), 2, survey_rows);
         Table survey(context_, TW_I32, grid_.block[0], items.view()->height * survey_rows);
@@ -74,8 +75,8 @@ private:
     std::array<float, 3> scale_{};
 };
 
-/// In ITK's step, the fastest voxel moves by a layer over twice the number of axes. Curvature spreads like heat,
-/// and has that equation's limit.
+/// In ITK's step, the fastest voxel moves by a layer over twice the number of axes. Curvature spreads like
+/// heat, and has that equation's limit.
 double time_step(const Volume &volume, const tw_segment_options &options, double speed) {
     const double layers = std::abs(options.propagation) * speed / volume.shortest_step();
     double diffusion = 0;
@@ -94,15 +95,16 @@ Held copy_of(const Grid &grid, const Surface &surface) {
     const tw_view to = grid.interior(copy.view);
     for (const int number : surface.blocks) {
         grid.each_row(number, [&](int x, int y, int z, int length) {
-            std::copy_n(apps::row_of<std::int16_t>(from, y, z) + x, length, apps::row_of<std::int16_t>(to, y, z) + x);
+            std::copy_n(apps::row_of<std::int16_t>(from, y, z) + x, length,
+                        apps::row_of<std::int16_t>(to, y, z) + x);
         });
     }
     return copy;
 }
 
 void report(const tw_segment_options &options, const Grid &grid, const Sleep &sleep, int iterations) {
-    const tw_segment_progress progress{
-        iterations, std::ssize(sleep.awake()) * grid.block[0] * grid.block[1] * grid.block[2]};
+    const tw_segment_progress progress{iterations, std::ssize(sleep.awake()) * grid.block[0] * grid.block[1] *
+                                                       grid.block[2]};
     if (options.progress != nullptr && options.progress(options.user, &progress) != 0) {
         throw apps::Failure(TW_CANCELLED, fmt::format("cancelled after {} iterations", iterations));
     }
@@ -144,7 +146,8 @@ Surface evolve(tw_context &context, Volume &volume, Surface start, const tw_segm
 Held with_layers(tw_context &context, Volume &volume, const Surface &surface) {
     Stages stages(context, volume, volume.speeds(context, tw_segment_defaults(0, 0)));
     const Held layers = on_target(context, volume.grid.zeros(TW_I16));
-    stages.step(stages.items(volume.grid.all()), on_target(context, surface.field), layers, 0, 0, true);
+    stages.step(stages.items(volume.grid.around(surface.blocks)), on_target(context, surface.field), layers,
+                0, 0, true);
     return on_host(context, layers);
 }
 

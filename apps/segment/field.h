@@ -12,8 +12,8 @@ constexpr int half_layer = layer / 2;
 /// No active voxel's stencil reaches a value beyond this.
 constexpr int far = 5 * half_layer;
 
-// A field holds `far` minus the function, so fresh pages are outside. Between steps, only the voxels that were
-// active have values. All others are at one of these two ends.
+// A field holds `far` minus the function, so fresh pages are outside. Between steps, only the voxels that
+// were active have values. All others are at one of these two ends.
 constexpr int far_outside = 0;
 constexpr int far_inside = 2 * far;
 
@@ -27,7 +27,7 @@ constexpr Point block_of(int dimensions) {
 /// The rows of a block's survey. Each has a value for each of its columns.
 enum SurveyRow : unsigned char {
     content_row, ///< How much is inside, with weights that differ so that gains and losses do not cancel.
-    places_row,  ///< A bit for each y, and from `first_z_bit` one for each z, that has a voxel at the surface.
+    places_row, ///< A bit for each y, and from `first_z_bit` one for each z, that has a voxel at the surface.
     fastest_row, ///< The bits of a float: the greatest magnitude of the speed among those voxels.
     survey_rows
 };

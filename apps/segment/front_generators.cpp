@@ -22,8 +22,8 @@ public:
     GeneratorInput<float> lower{"lower"}, upper{"upper"}, missing_speed{"missing_speed"};
 
 protected:
-    /// The function with its first layers. A voxel that has no value lies one layer behind its neighbour that is
-    /// nearest to the other side, and so becomes active once that neighbour has left the active layer.
+    /// The function with its first layers. A voxel that has no value lies one layer behind its neighbour that
+    /// is nearest to the other side, and so becomes active once that neighbour has left the active layer.
     Func first_layers() {
         const Around stored = this->near(field);
         const Expr own = stored({});
@@ -38,14 +38,17 @@ protected:
         }
         // The two ends meet at the edge of a starting mask, and where the front waits for a block to wake.
         const Expr outside = select(deepest == far_inside, fixed_point(half_layer), far + layer - deepest);
-        const Expr inside = select(shallowest == far_outside, fixed_point(-half_layer), far - layer - shallowest);
+        const Expr inside =
+            select(shallowest == far_outside, fixed_point(-half_layer), far - layer - shallowest);
         Func first("first");
-        first(this->at) = select(!this->is_in_volume(), fixed_point(far), own == far_outside, min(outside, far),
-                                 own == far_inside, max(inside, -far), far - own);
+        first(this->at) = select(!this->is_in_volume(), fixed_point(far), own == far_outside,
+                                 min(outside, far), own == far_inside, max(inside, -far), far - own);
         return first;
     }
 
-    Expr speed_at(const std::vector<Expr> &place) { return speed_of(volume(place), lower, upper, missing_speed); }
+    Expr speed_at(const std::vector<Expr> &place) {
+        return speed_of(volume(place), lower, upper, missing_speed);
+    }
 };
 
 class Step : public FrontGenerator<Step> {
@@ -70,7 +73,8 @@ public:
         change(at) = clamp(stable_change(), 1.F - half_layer, half_layer - 1.F);
         const Expr rest = select(own > 0, fixed_point(far), fixed_point(-far));
         const Expr kept = select(keeps_layers != 0, own, rest);
-        stepped(at) = far - select(magnitude(own) <= half_layer, own + cast<std::int16_t>(round(change(at))), kept);
+        stepped(at) =
+            far - select(magnitude(own) <= half_layer, own + cast<std::int16_t>(round(change(at))), kept);
     }
 
 private:
@@ -79,7 +83,8 @@ private:
         const Around value = near(first);
         Expr nearest = fixed_point(far);
         for (int axis = 0; axis < axes; ++axis) {
-            nearest = min(nearest, magnitude(value(moved({}, axis, -1))), magnitude(value(moved({}, axis, 1))));
+            nearest =
+                min(nearest, magnitude(value(moved({}, axis, -1))), magnitude(value(moved({}, axis, 1))));
         }
         Func level("level");
         level(at) = clamp(value({}), -layer - nearest, layer + nearest);
@@ -115,7 +120,8 @@ private:
         const Expr own = level_({});
         const Expr after = own + forward_[axis];
         const Expr before = own - backward_[axis];
-        const Expr is_ahead = select((after ^ before) < 0, (after ^ own) < 0, abs(forward_[axis]) > abs(backward_[axis]));
+        const Expr is_ahead =
+            select((after ^ before) < 0, (after ^ own) < 0, abs(forward_[axis]) > abs(backward_[axis]));
         return select(is_ahead, forward_[axis], backward_[axis]);
     }
 
@@ -158,8 +164,8 @@ private:
         }));
     }
 
-    /// A voxel shortens its own step if that would move it by over half a layer, or overshoot its place of rest.
-    /// That changes how soon the front gets there, and not where it is.
+    /// A voxel shortens its own step if that would move it by over half a layer, or overshoot its place of
+    /// rest. That changes how soon the front gets there, and not where it is.
     Expr stable_change() {
         // Stages of their own keep the chains of dependent instructions short.
         Func sampled("sampled");

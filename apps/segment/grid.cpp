@@ -2,6 +2,7 @@
 
 #include "tilewright/segment.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
@@ -35,7 +36,8 @@ Held on_target(const tw_context &context, const Held &host) {
         return host;
     }
     const tw_view &shape = host.view;
-    auto array = std::make_shared<apps::Array>(context, shape.type, shape.width, shape.height, shape.channels, true);
+    auto array =
+        std::make_shared<apps::Array>(context, shape.type, shape.width, shape.height, shape.channels, true);
     apps::copy(context, shape, array->view());
     return {array->view(), array};
 }
@@ -97,6 +99,22 @@ std::vector<int> Grid::all() const {
     std::vector<int> numbers(count());
     std::iota(numbers.begin(), numbers.end(), 0);
     return numbers;
+}
+
+std::vector<int> Grid::around(std::span<const int> numbers) const {
+    std::vector<bool> is_near(count());
+    for (const int number : numbers) {
+        const Point place = place_of(number);
+        for (int way = 0; way < 27; ++way) {
+            const auto along = [&](int axis, int step) {
+                return std::clamp(place[axis] + step - 1, 0, blocks[axis] - 1);
+            };
+            is_near[number_of({along(0, way % 3), along(1, way / 3 % 3), along(2, way / 9)})] = true;
+        }
+    }
+    std::vector<int> near = all();
+    std::erase_if(near, [&](int number) { return !is_near[number]; });
+    return near;
 }
 
 Held Grid::zeros(tw_type type) const {

@@ -45,6 +45,8 @@ public:
 
     [[nodiscard]] int count() const { return blocks[0] * blocks[1] * blocks[2]; }
     [[nodiscard]] std::vector<int> all() const;
+    /// The blocks and those that touch them, in order.
+    [[nodiscard]] std::vector<int> around(std::span<const int> numbers) const;
     /// Blocks are numbered in raster order.
     [[nodiscard]] int number_of(const Point &place) const {
         return place[0] + (blocks[0] * (place[1] + (blocks[1] * place[2])));

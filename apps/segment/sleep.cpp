@@ -38,7 +38,8 @@ bool Sleep::has_moved(History &history, std::int32_t content) const {
     const int way = (gain > least_change_ ? 1 : 0) - (gain < -least_change_ ? 1 : 0);
     const int trend = way * history.trend > 0 ? history.trend + way : way;
     history.trend = static_cast<std::int8_t>(std::clamp(trend, -turning_trend, turning_trend));
-    const bool has_turned = std::abs(trend) >= turning_trend || std::abs(content - history.moved) > turning_change;
+    const bool has_turned =
+        std::abs(trend) >= turning_trend || std::abs(content - history.moved) > turning_change;
     if (is_first_) {
         history.least = history.most = content;
     } else if (content < history.least - least_change_ || content > history.most + least_change_) {
@@ -59,7 +60,8 @@ void Sleep::wake_around(int number, const std::array<unsigned, 3> &places, std::
     Point last = first;
     for (int axis = 0; axis < grid_.axes; ++axis) {
         first[axis] -= first[axis] > 0 && std::countr_zero(places[axis]) < reach ? 1 : 0;
-        last[axis] += last[axis] + 1 < grid_.blocks[axis] && (places[axis] >> (grid_.block[axis] - reach)) != 0 ? 1 : 0;
+        last[axis] +=
+            last[axis] + 1 < grid_.blocks[axis] && (places[axis] >> (grid_.block[axis] - reach)) != 0 ? 1 : 0;
     }
     for (int z = first[2]; z <= last[2]; ++z) {
         for (int y = first[1]; y <= last[1]; ++y) {

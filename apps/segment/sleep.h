@@ -1,7 +1,7 @@
 // Which blocks are awake.
 //
-// A sparse field at rest is not still: voxels hand the surface back and forth between them for ever. So a block
-// counts as moving only while its content goes beyond all that it has had before.
+// A sparse field at rest is not still: voxels hand the surface back and forth between them for ever. So a
+// block counts as moving only while its content goes beyond all that it has had before.
 #pragma once
 
 #include "apps/segment/grid.h"
@@ -24,7 +24,7 @@ public:
 private:
     struct History {
         std::int32_t least = 0, most = 0, last = 0; ///< Contents.
-        std::int32_t moved = 0; ///< The content when it last moved.
+        std::int32_t moved = 0;                     ///< The content when it last moved.
         std::int8_t trend = 0;                      ///< Reviews in a row with a gain, or if negative a loss.
         std::int8_t turns = 0;                      ///< How often it has turned back.
         std::int8_t still = 0;                      ///< Reviews since it moved.

@@ -31,7 +31,8 @@ int in_ball(const Volume &volume, const Point &offset, double radius) {
 class Painter {
 public:
     explicit Painter(const Grid &grid)
-        : grid_(grid), field_(grid.zeros(TW_I16)), voxels_(grid.interior(field_.view)), is_painted_(grid.count()) {}
+        : grid_(grid), field_(grid.zeros(TW_I16)), voxels_(grid.interior(field_.view)),
+          is_painted_(grid.count()) {}
 
     /// Takes the union with value(x), from `first` to `last` in a row.
     template <typename Value>
@@ -63,14 +64,16 @@ private:
 
 } // namespace
 
-Surface start_surface(const Volume &volume, std::span<const Point> seeds, double radius, const tw_view *mask) {
+Surface start_surface(const Volume &volume, std::span<const Point> seeds, double radius,
+                      const tw_view *mask) {
     const Point &size = volume.grid.size;
     Painter painter(volume.grid);
     for (const Point &seed : seeds) {
         Point first;
         Point last;
         for (int axis = 0; axis < 3; ++axis) {
-            const auto reach = static_cast<int>(std::min<double>((radius / volume.spacing[axis]) + 1, size[axis]));
+            const auto reach =
+                static_cast<int>(std::min<double>((radius / volume.spacing[axis]) + 1, size[axis]));
             first[axis] = std::max(seed[axis] - reach, 0);
             last[axis] = std::min(seed[axis] + reach, size[axis] - 1);
         }

@@ -14,7 +14,9 @@ using Halide::Func;
 using Around = std::function<Expr(const Point &)>;
 
 inline Around around(const Func &func, const std::vector<Halide::Var> &at) {
-    return [=](const Point &offset) { return Expr(func(at[0] + offset[0], at[1] + offset[1], at[2] + offset[2])); };
+    return [=](const Point &offset) {
+        return Expr(func(at[0] + offset[0], at[1] + offset[1], at[2] + offset[2]));
+    };
 }
 
 inline Point moved(Point offset, int axis, int by) {

@@ -66,7 +66,8 @@ void Volume::load(const tw_context &context, const tw_view &view) {
             // Only the low 16 bits of the difference matter.
             std::ranges::transform(samples, apps::row_of<std::int16_t>(to, y, z),
                                    [offset = static_cast<std::int64_t>(offset_)](T value) {
-                                       return static_cast<std::int16_t>(static_cast<std::int64_t>(value) - offset);
+                                       return static_cast<std::int16_t>(static_cast<std::int64_t>(value) -
+                                                                        offset);
                                    });
         } else {
             std::ranges::transform(samples, apps::row_of<float>(to, y, z), [](T value) {
@@ -136,8 +137,9 @@ Speeds Volume::speeds(tw_context &context, const tw_segment_options &options) {
         smooth_ = edges.smooth(floats_);
     }
     // This interval turns each value into itself.
-    return {edges.speed(smooth_, {floats_, plain.lower, plain.upper, plain.if_missing, peak}, options.edge_weight), 0,
-            2 * largest_value, plain.if_missing, peak};
+    return {edges.speed(smooth_, {floats_, plain.lower, plain.upper, plain.if_missing, peak},
+                        options.edge_weight),
+            0, 2 * largest_value, plain.if_missing, peak};
 }
 
 } // namespace tilewright::segment

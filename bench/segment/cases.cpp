@@ -19,14 +19,15 @@ reference::Volume read(const std::filesystem::path &path) {
 
 /// It stays a volume of whole numbers, as it does in ITK's resampling.
 Case resampled(const Case &given, const std::array<int, 3> &size) {
-    Case finer{fmt::format("{}, {}", given.name, fmt::join(size, "x")), reference::resampled(given.volume, size),
-               given.growth};
+    Case finer{fmt::format("{}, {}", given.name, fmt::join(size, "x")),
+               reference::resampled(given.volume, size), given.growth};
     for (float &value : finer.volume.voxels) {
         value = std::round(value);
     }
     for (int axis = 0; axis < 3; ++axis) {
         int &index = finer.growth.seeds[0][axis];
-        index = static_cast<int>(std::lround(index * given.volume.spacing[axis] / finer.volume.spacing[axis]));
+        index =
+            static_cast<int>(std::lround(index * given.volume.spacing[axis] / finer.volume.spacing[axis]));
     }
     return finer;
 }
@@ -34,7 +35,8 @@ Case resampled(const Case &given, const std::array<int, 3> &size) {
 } // namespace
 
 std::vector<Case> sample_cases(const std::filesystem::path &folder) {
-    const Case white{"white matter", read(folder / "KmeansTest_T1UCharRaw.nii.gz"), {{{74, 71, 24}}, 6, 92, 115}, 0.97};
+    const Case white{
+        "white matter", read(folder / "KmeansTest_T1UCharRaw.nii.gz"), {{{74, 71, 24}}, 6, 92, 115}, 0.97};
     const Case soft{"soft tissue", read(folder / "headsq.nrrd"), {{{31, 43, 9}}, 6.4, 500, 1150}, 0.97};
     const Case skull{"skull", read(folder / "CT_pitch.nii.gz"), {{{59, 199, 10}}, 3, 200, 255}, 0.97};
     const auto stiffer = [](Case given, double curvature) {

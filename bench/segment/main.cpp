@@ -28,7 +28,8 @@ double best_seconds(const std::function<void()> &job) {
     for (int run = 0; run < 5; ++run) {
         const auto start = std::chrono::steady_clock::now();
         job();
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        best =
+            std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     return best;
 }
@@ -40,7 +41,8 @@ struct Outcome {
 
 /// From voxels on the host to a mask on the host. All of the cases' voxels are 16-bit integers.
 std::function<Outcome()> whole_job(const Case &given, const tw_context &context) {
-    return [&given, context, shorts = std::vector<std::int16_t>(given.volume.voxels.begin(), given.volume.voxels.end())] {
+    return [&given, context,
+            shorts = std::vector<std::int16_t>(given.volume.voxels.begin(), given.volume.voxels.end())] {
         Segmenter segmenter(view_of(shorts.data(), TW_I16, given.volume.size), given.volume.spacing, context);
         const tw_segment_result result = segmenter.run(given.growth);
         return Outcome{result, segmenter.mask()};
@@ -49,18 +51,20 @@ std::function<Outcome()> whole_job(const Case &given, const tw_context &context)
 
 bool beside_itk(const std::vector<Case> &cases, const Options &options) {
     reference::set_itk_threads(options.context.threads);
-    fmt::print("\n{:24}{:>10}{:>12}{:>9}{:>10}{:>12}{:>9}{:>10}{:>8}{:>8}\n", "case", "curvature", "iterations", "voxels",
-               "ms", "ITK's", "voxels", "ms", "ratio", "Dice");
+    fmt::print("\n{:24}{:>10}{:>12}{:>9}{:>10}{:>12}{:>9}{:>10}{:>8}{:>8}\n", "case", "curvature",
+               "iterations", "voxels", "ms", "ITK's", "voxels", "ms", "ratio", "Dice");
     bool agrees = true;
     for (const Case &given : cases) {
         Outcome ours;
         const double seconds = best_seconds([&, job = whole_job(given, options.context)] { ours = job(); });
-        const reference::Segmented theirs = reference::itk_segment(given.volume, given.growth, 0, options.itk_seconds);
+        const reference::Segmented theirs =
+            reference::itk_segment(given.volume, given.growth, 0, options.itk_seconds);
         const double dice = reference::dice(ours.mask, theirs.mask);
         agrees &= !theirs.has_stopped || dice >= given.least_dice;
-        fmt::print("{:24}{:10}{:12}{:9}{:10.1f}{:12}{:9}{:10.0f}{:8.0f}{}\n", given.name, given.growth.curvature,
-                   ours.result.iterations, ours.result.voxels, seconds * 1e3, theirs.iterations,
-                   std::ranges::count(theirs.mask, 1), theirs.seconds * 1e3, theirs.seconds / seconds,
+        fmt::print("{:24}{:10}{:12}{:9}{:10.1f}{:12}{:9}{:10.0f}{:8.0f}{}\n", given.name,
+                   given.growth.curvature, ours.result.iterations, ours.result.voxels, seconds * 1e3,
+                   theirs.iterations, std::ranges::count(theirs.mask, 1), theirs.seconds * 1e3,
+                   theirs.seconds / seconds,
                    theirs.has_stopped ? fmt::format("{:8.4f}", dice) : " or more: ITK had not stopped");
         (void)std::fflush(stdout);
     }
@@ -68,8 +72,9 @@ bool beside_itk(const std::vector<Case> &cases, const Options &options) {
 }
 
 void on_spes(const std::vector<Case> &cases, const Options &options) {
-    fmt::print("\n{:24}{:>10}{:>12}  simulated ms on {} SPEs; share in DMA stalls; Dice against the processor\n", "case",
-               "curvature", "iterations", options.spes);
+    fmt::print(
+        "\n{:24}{:>10}{:>12}  simulated ms on {} SPEs; share in DMA stalls; Dice against the processor\n",
+        "case", "curvature", "iterations", options.spes);
     for (const Case &given : cases) {
         tw_spu_machine machine{.spes = options.spes};
         const Outcome ours = whole_job(given, {.target = TW_SPU, .stream = &machine})();
@@ -78,9 +83,9 @@ void on_spes(const std::vector<Case> &cases, const Options &options) {
         for (const tw_spe_stats &spe : machine.stats.spe) {
             stalls += static_cast<double>(spe.dma_stall_cycles);
         }
-        fmt::print("{:24}{:10}{:12}{:12.1f}{:8.3f}{:8.4f}\n", given.name, given.growth.curvature, ours.result.iterations,
-                   cycles / TW_SPU_CYCLES_PER_SECOND * 1e3, stalls / cycles / options.spes,
-                   reference::dice(ours.mask, whole_job(given, {})().mask));
+        fmt::print("{:24}{:10}{:12}{:12.1f}{:8.3f}{:8.4f}\n", given.name, given.growth.curvature,
+                   ours.result.iterations, cycles / TW_SPU_CYCLES_PER_SECOND * 1e3,
+                   stalls / cycles / options.spes, reference::dice(ours.mask, whole_job(given, {})().mask));
         (void)std::fflush(stdout);
     }
 }
@@ -105,7 +110,8 @@ void scaling(const Options &options) {
         const reference::Growth growth{{{side / 2, side / 2, side / 2}}, 3, 100, 300};
         tw_segment_result result{};
         const double seconds = best_seconds([&] { result = segmenter.run(growth); });
-        fmt::print("{:4}^3: {} iterations of {:.0f} us\n", side, result.iterations, seconds / result.iterations * 1e6);
+        fmt::print("{:4}^3: {} iterations of {:.0f} us\n", side, result.iterations,
+                   seconds / result.iterations * 1e6);
     }
 }
 
@@ -160,11 +166,14 @@ int main(int argc, char **argv) {
         command.add_option("--parts", options.parts, "Default: all but spu")
             ->delimiter(',')
             ->check(CLI::IsMember({"memory", "scaling", "itk", "spu"}));
-        command.add_option("--cases", options.cases, "A regular expression for a name and curvature: 'skull 10'");
+        command.add_option("--cases", options.cases,
+                           "A regular expression for a name and curvature: 'skull 10'");
         command.add_option("--volumes", options.folder, "Default: ../shared/data/volumes");
-        command.add_option("--itk-seconds", options.itk_seconds, "Give up on ITK after this long in each case");
+        command.add_option("--itk-seconds", options.itk_seconds,
+                           "Give up on ITK after this long in each case");
         cli::add_choice(command, "--target", options.context.target, target_names, 0, "Default: cpu");
-        command.add_option("--threads", options.context.threads, "For both sides (default: 2)")->check(CLI::PositiveNumber);
+        command.add_option("--threads", options.context.threads, "For both sides (default: 2)")
+            ->check(CLI::PositiveNumber);
         command.add_option("--spes", options.spes, "Default: 6")->check(CLI::Range(1, int{TW_MAX_SPES}));
         return cli::parse_and_run(command, argc, argv, [&] { return bench::run(options); });
     });

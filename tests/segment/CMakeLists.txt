@@ -8,3 +8,12 @@ if(TARGET tilewright_stand_in AND TILEWRIGHT_SANITIZE)
 elseif(TARGET tilewright_stand_in)
     tilewright_add_opencl_tests(tilewright_segment_tests opencl */cuda)
 endif()
+
+if(TARGET tilewright_segment_itk)
+    add_executable(tilewright_segment_outside_tests command_test.cpp itk_test.cpp)
+    target_compile_options(tilewright_segment_outside_tests PRIVATE -O1)
+    target_link_libraries(tilewright_segment_outside_tests PRIVATE
+        tilewright_segment tilewright_segment_itk tilewright_volume_files tilewright_pictures tilewright_test_support)
+    gtest_discover_tests(tilewright_segment_outside_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS outside TIMEOUT 600)
+    add_dependencies(tilewright_segment_outside_tests tilewright tilewright-segment)
+endif()

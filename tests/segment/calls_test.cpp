@@ -62,7 +62,8 @@ TEST_F(SegmentCalls, GiveALevelSetThatAgreesWithTheMask) {
     segmenter_.run(first_);
     const std::vector<float> level = segmenter_.level_set();
     const Mask mask = segmenter_.mask();
-    EXPECT_TRUE(std::ranges::equal(level, mask, [](float value, int inside) { return (value <= 0) == (inside == 1); }));
+    EXPECT_TRUE(std::ranges::equal(level, mask,
+                                   [](float value, int inside) { return (value <= 0) == (inside == 1); }));
     EXPECT_EQ(std::ranges::min(level), -2.5F);
     EXPECT_EQ(std::ranges::max(level), 2.5F);
     // The wall is half way between x = 11 and 12.
@@ -128,7 +129,9 @@ TEST_F(SegmentCalls, KeepOnlyTheMovingSurfaceAwake) {
 
 TEST_F(SegmentCalls, CanBeCancelled) {
     tw_segment_options options = options_of(first_);
-    options.progress = [](void *, const tw_segment_progress *progress) { return progress->iterations > 0 ? 1 : 0; };
+    options.progress = [](void *, const tw_segment_progress *progress) {
+        return progress->iterations > 0 ? 1 : 0;
+    };
     segmenter_.run(first_);
     EXPECT_EQ(tw_segmenter_run(nullptr, segmenter_.handle.get(), &options, nullptr), TW_CANCELLED);
     EXPECT_THAT([&] { segmenter_.mask(); }, fails_with<UsageError>("no surface"));

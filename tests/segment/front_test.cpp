@@ -54,15 +54,16 @@ TEST_P(Front, StepsAsTheReferenceDoes) {
     Random random(1);
     for (int draw = 0; draw < (is_quick() ? 36 : 6); ++draw) {
         const Voxel size{random.side(36), random.side(20), draw % 3 == 0 ? 1 : random.between(2, 10)};
-        const Volume volume = waves(random, size, {random.real(0.5, 2), random.real(0.5, 2), random.real(0.5, 4)});
+        const Volume volume =
+            waves(random, size, {random.real(0.5, 2), random.real(0.5, 2), random.real(0.5, 4)});
         Growth growth{.radius = random.real(4, 9),
                       .lower = random.real(40, 100),
                       .upper = random.real(130, 220),
                       .curvature = random.pick({0.0, 1.0, 40.0}),
                       .propagation = random.pick({1.0, 0.3, -1.0})};
         for (int n = random.between(1, 3); n > 0; --n) {
-            growth.seeds.push_back(
-                {random.between(0, size[0] - 1), random.between(0, size[1] - 1), random.between(0, size[2] - 1)});
+            growth.seeds.push_back({random.between(0, size[0] - 1), random.between(0, size[1] - 1),
+                                    random.between(0, size[2] - 1)});
         }
         Mask speckles(volume.voxels.size());
         std::ranges::generate(speckles, [&] { return random.chance(0.2); });
@@ -88,8 +89,8 @@ TEST_P(Front, DoesNotDependOnThreadsOrSpes) {
     const Growth growth{.seeds = {{0, 0, 0}}, .radius = 3, .lower = 90, .upper = 210, .edge_weight = 0.5};
     const auto level_set = [&](tw_target target, int workers) {
         tw_spu_machine machine{.spes = workers};
-        Segmenter segmenter(volume,
-                            {.threads = workers, .target = target, .stream = target == TW_SPU ? &machine : nullptr});
+        Segmenter segmenter(
+            volume, {.threads = workers, .target = target, .stream = target == TW_SPU ? &machine : nullptr});
         segmenter.run(growth, is_quick() ? 100 : 20);
         return segmenter.level_set();
     };
@@ -163,7 +164,8 @@ TEST(FrontLaws, ABallShrinksUnderCurvature) {
             const double c = iterations == 100 ? 0.5 : 3;
             const tw_segment_result round = ball.run({{{30, 24, 24}}, 20, 0, 1, c, 0}, iterations);
             EXPECT_FALSE(round.stopped);
-            EXPECT_NEAR(400 - std::pow(round.volume * 3 / 4 / pi, 2. / 3), 4 * c * round.time, 0.2 * c * round.time);
+            EXPECT_NEAR(400 - std::pow(round.volume * 3 / 4 / pi, 2. / 3), 4 * c * round.time,
+                        0.2 * c * round.time);
             const tw_segment_result flat = disc.run({{{30, 24, 0}}, 20, 0, 1, c, 0}, iterations);
             EXPECT_NEAR(400 - (flat.volume / spacing[2] / pi), 2 * c * flat.time, 0.1 * c * flat.time);
         }
@@ -199,7 +201,8 @@ TEST(FrontLaws, AFrontThatTurnsBackGoesOn) {
         Segmenter empty(volume_of({40, 40, depth}, {1, 1, 1}, [](int, int, int) { return 0; }));
         Growth growth{.radius = random.real(3, 7), .propagation = 0};
         for (int n = random.between(2, 12); n > 0; --n) {
-            growth.seeds.push_back({random.between(12, 27), random.between(12, 27), depth == 1 ? 0 : random.between(12, 27)});
+            growth.seeds.push_back(
+                {random.between(12, 27), random.between(12, 27), depth == 1 ? 0 : random.between(12, 27)});
         }
         EXPECT_THAT([&] { empty.run(growth); }, fails_with<apps::Failure>("vanished")) << "draw " << draw;
     }
@@ -208,9 +211,11 @@ TEST(FrontLaws, AFrontThatTurnsBackGoesOn) {
 TEST(FrontLaws, AFrontThatStoppedIsAtRest) {
     Random random(5);
     for (int draw = 0; draw < 12; ++draw) {
-        const Voxel size{random.between(20, 50), random.between(20, 40), draw % 3 == 0 ? 1 : random.between(5, 20)};
+        const Voxel size{random.between(20, 50), random.between(20, 40),
+                         draw % 3 == 0 ? 1 : random.between(5, 20)};
         Segmenter segmenter = loaded(waves(random, size, {1, 1, random.real(1, 3)}), true, {});
-        Growth growth{{{0, 0, 0}}, random.real(4, 20), random.real(80, 130), 255, random.pick({0.0, 1.0, 20.0})};
+        Growth growth{
+            {{0, 0, 0}}, random.real(4, 20), random.real(80, 130), 255, random.pick({0.0, 1.0, 20.0})};
         EXPECT_TRUE(segmenter.run(growth).stopped);
         const Mask mask = segmenter.mask();
         const tw_view start = view_of(mask.data(), TW_U8, size);
@@ -234,7 +239,8 @@ TEST(FrontLaws, CurvatureStopsALeak) {
 
 TEST(FrontLaws, AThinWallHolds) {
     for (const int wall : {90, 50, -30000}) {
-        Segmenter rooms(volume_of({40, 12, 12}, {1, 1, 1}, [&](int x, int, int) { return x == 21 ? wall : 110; }));
+        Segmenter rooms(
+            volume_of({40, 12, 12}, {1, 1, 1}, [&](int x, int, int) { return x == 21 ? wall : 110; }));
         EXPECT_EQ(rooms.run({{{5, 5, 5}}, 3, 100, 200}).voxels, 21 * 144) << wall;
     }
 }

@@ -8,9 +8,21 @@
 namespace tilewright::segment {
 
 /// In the order of tw_type, from TW_U8.
-constexpr std::array itk_types{itk::IOComponentEnum::UCHAR, itk::IOComponentEnum::CHAR, itk::IOComponentEnum::USHORT,
-                               itk::IOComponentEnum::SHORT, itk::IOComponentEnum::UINT, itk::IOComponentEnum::INT,
-                               itk::IOComponentEnum::FLOAT, itk::IOComponentEnum::DOUBLE};
+inline constexpr std::array itk_types{itk::IOComponentEnum::UCHAR,  itk::IOComponentEnum::CHAR,
+                                      itk::IOComponentEnum::USHORT, itk::IOComponentEnum::SHORT,
+                                      itk::IOComponentEnum::UINT,   itk::IOComponentEnum::INT,
+                                      itk::IOComponentEnum::FLOAT,  itk::IOComponentEnum::DOUBLE};
+
+/// A new folder, which goes again with all that it holds.
+class Workshop {
+public:
+    explicit Workshop(const std::filesystem::path &parent);
+    Workshop(const Workshop &) = delete;
+    Workshop &operator=(const Workshop &) = delete;
+    ~Workshop();
+
+    std::filesystem::path path;
+};
 
 /// The file's suffix in lower case, with both parts of .nii.gz.
 std::string suffix_of(const std::filesystem::path &path);

@@ -73,19 +73,22 @@ VolumeFile read_start(const std::filesystem::path &path, const Geometry &volume)
 }
 
 /// The first seed, or else the middle one of the starting mask's voxels.
-Point centre_of(const std::vector<std::int32_t> &seeds, const std::optional<VolumeFile> &start, const Point &size) {
+Point centre_of(const std::vector<std::int32_t> &seeds, const std::optional<VolumeFile> &start,
+                const Point &size) {
     Point centre{};
     if (!seeds.empty()) {
         std::copy_n(seeds.begin(), 3, centre.begin());
     } else if (start) {
         const std::span mask(static_cast<const std::uint8_t *>(start->view.data), start->geometry.voxels());
         auto left = std::ranges::count(mask, 1) / 2;
-        const auto index = std::ranges::find_if(mask, [&](int value) { return value != 0 && left-- == 0; }) - mask.begin();
+        const auto index =
+            std::ranges::find_if(mask, [&](int value) { return value != 0 && left-- == 0; }) - mask.begin();
         centre = {static_cast<int>(index % size[0]), static_cast<int>(index / size[0] % size[1]),
                   static_cast<int>(index / size[0] / size[1])};
     }
     // The run will say what is wrong with one outside.
-    std::ranges::transform(centre, size, centre.begin(), [](int at, int side) { return std::clamp(at, 0, side - 1); });
+    std::ranges::transform(centre, size, centre.begin(),
+                           [](int at, int side) { return std::clamp(at, 0, side - 1); });
     return centre;
 }
 
@@ -102,7 +105,8 @@ tw_segment_result run_with_bar(tw_context &context, tw_segmenter *segmenter, tw_
         const auto awake = static_cast<double>(progress->awake_voxels);
         own.done += awake;
         const double guess = own.done / (own.done + (awake * (progress->iterations + 200)) + 1);
-        own.bar.show(awake == 0 ? 1 : std::max(guess, own.limit > 0 ? 1.0 * progress->iterations / own.limit : 0));
+        own.bar.show(
+            awake == 0 ? 1 : std::max(guess, own.limit > 0 ? 1.0 * progress->iterations / own.limit : 0));
         return int{is_interrupted};
     };
     tw_segment_result result{};
@@ -112,29 +116,34 @@ tw_segment_result run_with_bar(tw_context &context, tw_segmenter *segmenter, tw_
 
 void print(const tw_segment_result &result, const Geometry &geometry) {
     if (geometry.upright < 0.999) {
-        fmt::print(stderr, "tilewright: the slices are tilted by {:.1f} degrees, so the volume counts {:.4g} mm for "
-                           "each, where the mask's spacing is {:.4g}\n",
+        fmt::print(stderr,
+                   "tilewright: the slices are tilted by {:.1f} degrees, so the volume counts {:.4g} mm for "
+                   "each, where the mask's spacing is {:.4g}\n",
                    std::acos(geometry.upright) * 180 / M_PI, geometry.steps()[2], geometry.spacing[2]);
     }
-    fmt::print(fmt::runtime(geometry.dimensions == 2 ? "area: {:.9g} mm2 ({} pixels)\n" : "volume: {:.9g} mm3 ({} voxels)\n"),
+    fmt::print(fmt::runtime(geometry.dimensions == 2 ? "area: {:.9g} mm2 ({} pixels)\n"
+                                                     : "volume: {:.9g} mm3 ({} voxels)\n"),
                result.volume, result.voxels);
     fmt::print("the front {} {} iterations, at t = {:.6g}\n",
-               result.stopped != 0 ? "stopped after" : "was still moving at the limit of", result.iterations, result.time);
+               result.stopped != 0 ? "stopped after" : "was still moving at the limit of", result.iterations,
+               result.time);
 }
 
 } // namespace
 
 void run(const Job &job) {
     cli::check_distinct({job.volume, job.start, data_file_of(job.volume), data_file_of(job.start)},
-                        {job.mask, data_file_of(job.mask), job.level_set, data_file_of(job.level_set), job.preview,
-                         job.machine.stats, job.machine.trace});
+                        {job.mask, data_file_of(job.mask), job.level_set, data_file_of(job.level_set),
+                         job.preview, job.machine.stats, job.machine.trace});
     cancel_on_signals();
     cli::Machine machine(job.machine);
     tw_context context = machine.context();
     StagedFiles files;
     VolumeOutput mask_file(files, job.mask);
-    auto level_set_file = job.level_set.empty() ? std::nullopt : std::optional(VolumeOutput(files, job.level_set));
-    auto preview_file = job.preview.empty() ? std::nullopt : std::optional(VolumeOutput(files, job.preview, true));
+    auto level_set_file =
+        job.level_set.empty() ? std::nullopt : std::optional(VolumeOutput(files, job.level_set));
+    auto preview_file =
+        job.preview.empty() ? std::nullopt : std::optional(VolumeOutput(files, job.preview, true));
 
     VolumeFile volume = read_volume(job.volume, job.series);
     const Geometry geometry = volume.geometry;

@@ -28,7 +28,8 @@ void Preview::each_pixel(const Visit &visit) const {
 
 Point Preview::voxel_at(const Panel &panel, int x, int y) const {
     const auto along = [&](int axis, int pixel) {
-        return static_cast<int>((std::clamp(pixel, 0, pixels_[axis] - 1) + 0.5) * size_[axis] / pixels_[axis]);
+        return static_cast<int>((std::clamp(pixel, 0, pixels_[axis] - 1) + 0.5) * size_[axis] /
+                                pixels_[axis]);
     };
     Point voxel = centre_;
     voxel[panel.across] = along(panel.across, x);
@@ -45,9 +46,11 @@ Preview::Preview(const VolumeFile &volume, const Point &centre, double lower, do
         panels_.resize(1);
         lengths[2] = 0;
     }
-    const double scale = std::clamp(std::ranges::max(size_), longest_side, most_pixels) / std::ranges::max(lengths);
-    std::ranges::transform(lengths, pixels_.begin(),
-                           [&](double length) { return std::max(static_cast<int>(std::lround(length * scale)), 1); });
+    const double scale =
+        std::clamp(std::ranges::max(size_), longest_side, most_pixels) / std::ranges::max(lengths);
+    std::ranges::transform(lengths, pixels_.begin(), [&](double length) {
+        return std::max(static_cast<int>(std::lround(length * scale)), 1);
+    });
     for (Panel &panel : panels_) {
         panel.left = width_ == 0 ? 0 : width_ + gap;
         width_ = panel.left + pixels_[panel.across];

@@ -1,4 +1,4 @@
-#include "apps/segment/command/itk_io.h"
+#include "apps/segment/command/mending.h"
 #include "generators/error.h"
 
 #include <fmt/format.h>
@@ -37,8 +37,9 @@ Geometry geometry_of(const itk::ImageIOBase &io) {
         const auto side = io.GetDimensions(axis);
         const std::array<unsigned, 4> most{TW_SEGMENT_MAX_SIDE, TW_SEGMENT_MAX_SIDE, TW_SEGMENT_MAX_DEPTH, 1};
         if (const unsigned limit = most.at(std::min(axis, 3U)); side < 1 || side > limit) {
-            throw Error(fmt::format("it has {} voxels along its axis {}, where the limit is {}; give a part of it",
-                                    side, axis + 1, limit));
+            throw Error(
+                fmt::format("it has {} voxels along its axis {}, where the limit is {}; give a part of it",
+                            side, axis + 1, limit));
         }
         if (axis < 3) {
             geometry.size[axis] = static_cast<int>(side);
@@ -51,7 +52,8 @@ Geometry geometry_of(const itk::ImageIOBase &io) {
         }
     }
     const auto &[u, v, w] = geometry.directions;
-    const Vector normal{(u[1] * v[2]) - (u[2] * v[1]), (u[2] * v[0]) - (u[0] * v[2]), (u[0] * v[1]) - (u[1] * v[0])};
+    const Vector normal{(u[1] * v[2]) - (u[2] * v[1]), (u[2] * v[0]) - (u[0] * v[2]),
+                        (u[0] * v[1]) - (u[1] * v[0])};
     // A cosine that is 1 but for a header's few digits stays 1.
     const double cosine = std::abs(dot(normal, w));
     geometry.upright = cosine > 0 && cosine < 0.999 ? cosine : 1;
@@ -66,9 +68,9 @@ VolumeFile read_with(itk::ImageIOBase &io, const fs::path &path) {
     if (is_long && io.GetComponentSize() != sizeof(double)) {
         throw Error("its voxels are of an unknown type");
     }
-    VolumeFile file(geometry_of(io), is_long ? TW_F64 : static_cast<tw_type>(TW_U8 + (known - itk_types.begin())));
-    choose_all(io);
-    io.Read(file.view.data);
+    VolumeFile file(geometry_of(io),
+                    is_long ? TW_F64 : static_cast<tw_type>(TW_U8 + (known - itk_types.begin())));
+    read_whole(io, file.view.data);
     const bool is_signed = io.GetComponentType() == itk::IOComponentEnum::LONG ||
                            io.GetComponentType() == itk::IOComponentEnum::LONGLONG;
     for (std::size_t i = 0; is_long && i < file.geometry.voxels(); ++i) {
@@ -92,7 +94,8 @@ std::vector<std::string> files_of_series(const fs::path &folder, const std::stri
         for (const std::string &uid : all) {
             choices += fmt::format("\n  {} ({} files)", uid, names->GetFileNames(uid).size());
         }
-        throw UsageError(fmt::format("give --series with one of the series in {}:{}", folder.string(), choices));
+        throw UsageError(
+            fmt::format("give --series with one of the series in {}:{}", folder.string(), choices));
     }
     return names->GetFileNames(series.empty() ? all[0] : series);
 }
@@ -109,16 +112,18 @@ void copy_samples(const VolumeFile &from, const VolumeFile &to, std::size_t firs
     }
 }
 
-void set_slice_spacing(Geometry &geometry, const std::vector<Vector> &origins, const std::vector<std::string> &names) {
+void set_slice_spacing(Geometry &geometry, const std::vector<Vector> &origins,
+                       const std::vector<std::string> &names) {
     const Vector span = difference(origins.back(), origins[0]);
     const double gaps = static_cast<double>(origins.size()) - 1;
     const double step = dot(span, geometry.directions[2]) / gaps;
     for (std::size_t z = 1; z < origins.size(); ++z) {
         const double gap = dot(difference(origins[z], origins[z - 1]), geometry.directions[2]);
         if (std::abs(gap - step) >= most_unevenness * std::abs(step)) {
-            throw Error(fmt::format("its slices are not evenly spaced: {} is {:g} mm from the one before, and the "
-                                    "mean is {:g} mm; look for missing or repeated slices",
-                                    names[z], gap, step));
+            throw Error(
+                fmt::format("its slices are not evenly spaced: {} is {:g} mm from the one before, and the "
+                            "mean is {:g} mm; look for missing or repeated slices",
+                            names[z], gap, step));
         }
     }
     geometry.spacing[2] = std::sqrt(dot(span, span)) / gaps;
@@ -143,7 +148,8 @@ VolumeFile read_series(const std::vector<std::string> &names) {
         const VolumeFile slice = origins.empty() ? first : read_with(*io, name);
         if (slice.geometry.size != Point{geometry.size[0], geometry.size[1], 1} ||
             std::abs(dot(slice.geometry.directions[2], geometry.directions[2])) < 0.999) {
-            throw Error(fmt::format("{} is not a single slice of the size and direction of {}", name, names[0]));
+            throw Error(
+                fmt::format("{} is not a single slice of the size and direction of {}", name, names[0]));
         }
         // Each slice has its own rescaling, and so its own type.
         if (slice.view.type != volume.view.type && volume.view.type != TW_F32) {
@@ -160,14 +166,15 @@ VolumeFile read_series(const std::vector<std::string> &names) {
 
 VolumeFile read_any(const fs::path &path, const std::string &series) {
     if (const auto io = io_for(suffix_of(path)); io != nullptr && !is_directory(path)) {
-        return read_with(*io, path);
+        return read_with(*io, MendedHeader(path).path);
     }
     if (is_directory(path)) {
         return read_series(files_of_series(path, series));
     }
     if (!itk::GDCMImageIO::New()->CanReadFile(path.c_str())) {
-        throw Error("it is not DICOM, and is not named as NRRD (.nrrd, .nhdr), NIfTI (.nii, .nii.gz) or MetaImage "
-                    "(.mha, .mhd)");
+        throw Error(
+            "it is not DICOM, and is not named as NRRD (.nrrd, .nhdr), NIfTI (.nii, .nii.gz) or MetaImage "
+            "(.mha, .mhd)");
     }
     return read_series({path});
 }
@@ -175,13 +182,15 @@ VolumeFile read_any(const fs::path &path, const std::string &series) {
 } // namespace
 
 VolumeFile::VolumeFile(const Geometry &place, tw_type type)
-    : geometry(place), memory(operator new(place.voxels() * tw_type_size(type)), [](void *done) { operator delete(done); }),
+    : geometry(place),
+      memory(operator new(place.voxels() * tw_type_size(type)), [](void *done) { operator delete(done); }),
       view(tw_volume(memory.get(), type, place.size[0], place.size[1], place.size[2])) {}
 
 double VolumeFile::at(std::size_t index) const {
     // In the order of tw_type.
-    static constexpr std::array readers{sample<std::uint8_t>, sample<std::int8_t>, sample<std::uint16_t>, sample<std::int16_t>,
-                                 sample<std::uint32_t>, sample<std::int32_t>, sample<float>, sample<double>};
+    static constexpr std::array readers{sample<std::uint8_t>, sample<std::int8_t>,   sample<std::uint16_t>,
+                                        sample<std::int16_t>, sample<std::uint32_t>, sample<std::int32_t>,
+                                        sample<float>,        sample<double>};
     return readers[view.type - TW_U8](view.data, index);
 }
 
@@ -190,6 +199,7 @@ VolumeFile read_volume(const fs::path &path, const std::string &series) {
         read_file(path, 1);
     }
     itk::Object::GlobalWarningDisplayOff();
+    const Remarks unheard;
     try {
         return read_any(path, series);
     } catch (const UsageError &) {
@@ -197,7 +207,8 @@ VolumeFile read_volume(const fs::path &path, const std::string &series) {
     } catch (const Error &error) {
         throw Error(fmt::format("cannot read {}: {}", path.string(), error.what()));
     } catch (const itk::ExceptionObject &error) {
-        throw Error(fmt::format("cannot read {}: it is damaged or cut short ({})", path.string(), reason_of(error)));
+        throw Error(
+            fmt::format("cannot read {}: it is damaged or cut short ({})", path.string(), reason_of(error)));
     }
 }
 

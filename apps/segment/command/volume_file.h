@@ -40,8 +40,9 @@ struct VolumeFile {
     }
 };
 
-/// NRRD, NIfTI, MetaImage, or DICOM as a file or a folder, with rescaling applied. `series` is the UID of one in
-/// that folder, and may be empty if there is no other. Throws Error if it is missing, damaged or not one volume.
+/// NRRD, NIfTI, MetaImage, or DICOM as a file or a folder, with rescaling applied. `series` is the UID of one
+/// in that folder, and may be empty if there is no other. Throws Error if it is missing, damaged or not one
+/// volume.
 VolumeFile read_volume(const std::filesystem::path &path, const std::string &series = "");
 
 /// Where the voxels of a detached header are written. It is empty for other formats.

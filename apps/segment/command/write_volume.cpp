@@ -13,20 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// ITK's writers go by a file's name, and may add a second file. So they work in a folder of their own.
-class Workshop {
-public:
-    explicit Workshop(const fs::path &staged) : path(staged.string() + ".folder") { create_directory(path); }
-    Workshop(const Workshop &) = delete;
-    Workshop &operator=(const Workshop &) = delete;
-    ~Workshop() {
-        std::error_code ignored;
-        remove_all(path, ignored);
-    }
-
-    fs::path path;
-};
-
 void describe(itk::ImageIOBase &io, const Geometry &geometry, tw_type type) {
     io.SetNumberOfDimensions(geometry.dimensions);
     for (int axis = 0; axis < geometry.dimensions; ++axis) {
@@ -41,6 +27,19 @@ void describe(itk::ImageIOBase &io, const Geometry &geometry, tw_type type) {
 }
 
 } // namespace
+
+Workshop::Workshop(const fs::path &parent) {
+    std::string name = parent / ".tilewright-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+        throw std::system_error(errno, std::generic_category(), "cannot make a folder in " + parent.string());
+    }
+    path = name;
+}
+
+Workshop::~Workshop() {
+    std::error_code ignored;
+    remove_all(path, ignored);
+}
 
 std::string suffix_of(const fs::path &path) {
     const std::string name = boost::to_lower_copy(path.filename().string());
@@ -75,7 +74,8 @@ std::string reason_of(const itk::ExceptionObject &error) {
 }
 
 fs::path data_file_of(fs::path header) {
-    return suffix_of(header) == ".mhd" || suffix_of(header) == ".nhdr" ? header.replace_extension(".raw") : "";
+    return suffix_of(header) == ".mhd" || suffix_of(header) == ".nhdr" ? header.replace_extension(".raw")
+                                                                       : "";
 }
 
 VolumeOutput::VolumeOutput(StagedFiles &files, fs::path path, bool is_picture)
@@ -85,22 +85,25 @@ VolumeOutput::VolumeOutput(StagedFiles &files, fs::path path, bool is_picture)
                                      is_picture ? ".png" : ".nrrd, .nhdr, .nii, .nii.gz, .mha or .mhd"));
     }
     if (const fs::path data = data_file_of(path_); exists(data) && !exists(path_)) {
-        throw UsageError(fmt::format("{} would put its voxels in {}, which is another file's; choose another name",
-                                     path_.string(), data.string()));
+        throw UsageError(
+            fmt::format("{} would put its voxels in {}, which is another file's; choose another name",
+                        path_.string(), data.string()));
     }
     staged_ = files.add(path_);
 }
 
 void VolumeOutput::write(const Geometry &geometry, tw_type type, const void *data) {
     const std::string suffix = suffix_of(path_);
-    const auto io = is_picture_ ? itk::ImageIOBase::Pointer(itk::PNGImageIO::New().GetPointer()) : io_for(suffix);
+    const auto io =
+        is_picture_ ? itk::ImageIOBase::Pointer(itk::PNGImageIO::New().GetPointer()) : io_for(suffix);
     describe(*io, geometry, type);
     if (is_picture_) {
         io->SetPixelType(itk::IOPixelEnum::RGB);
         io->SetNumberOfComponents(3);
         io->SetUseCompression(true);
     }
-    const Workshop workshop(staged_);
+    // ITK's writers go by a file's name, and may add a second file.
+    const Workshop workshop(staged_.parent_path());
     const std::string name = path_.filename();
     const fs::path file = workshop.path / (name.substr(0, name.size() - suffix.size()) + suffix);
     try {
@@ -115,7 +118,8 @@ void VolumeOutput::write(const Geometry &geometry, tw_type type, const void *dat
             read_volume(file);
         }
     } catch (const Error &) {
-        throw Error(fmt::format("cannot write {}: it came out incomplete; is the disk full?", path_.string()));
+        throw Error(
+            fmt::format("cannot write {}: it came out incomplete; is the disk full?", path_.string()));
     }
     const auto move = [](const fs::path &from, const fs::path &to) {
         permissions(from, status(to).permissions());
