@@ -1,4 +1,5 @@
 add_library(tilewright_reference STATIC canny.cpp image.cpp linear.cpp neighbourhoods.cpp pointwise.cpp scores.cpp)
+target_sources(tilewright_reference PRIVATE terrain.cpp)
 target_link_libraries(tilewright_reference PUBLIC tilewright_base)
 
 add_library(tilewright_segment_reference STATIC segment.cpp)
