@@ -5,7 +5,6 @@ target_link_libraries(tilewright_reference PUBLIC tilewright_base)
 add_library(tilewright_segment_reference STATIC segment.cpp)
 target_link_libraries(tilewright_segment_reference PUBLIC tilewright_base)
 if(TARGET tilewright_itk)
-    # ITK's filters are templates, so these are its own speed: optimised, and never sanitized.
-    add_library(tilewright_segment_itk STATIC EXCLUDE_FROM_ALL segment_itk.cpp)
+    add_library(tilewright_segment_itk STATIC segment_itk.cpp)
     target_link_libraries(tilewright_segment_itk PUBLIC tilewright_segment_reference tilewright_itk)
 endif()
