@@ -30,6 +30,7 @@ endif()
 add_library(tilewright_itk INTERFACE)
 target_include_directories(tilewright_itk SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
 target_link_libraries(tilewright_itk INTERFACE ${ITK_LIBRARIES})
+target_compile_options(tilewright_itk INTERFACE "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/command/itk_compiler.h")
 target_link_options(tilewright_itk INTERFACE LINKER:--as-needed)
 
 add_library(tilewright_volume_files STATIC command/mending.cpp command/read_volume.cpp command/write_volume.cpp)

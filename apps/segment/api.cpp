@@ -130,7 +130,7 @@ std::string why_it_vanished(const tw_context &context, const Volume &volume, std
     }
     for (const Point &seed : seeds) {
         if (const double value = volume.value_at(context, seed);
-            !(value >= options.lower && value <= options.upper)) {
+            std::isnan(value) || value < options.lower || value > options.upper) {
             return fmt::format("the seed {} has the value {:g}, which is outside the interval {} to {}",
                                fmt::join(seed, ","), value, options.lower, options.upper);
         }

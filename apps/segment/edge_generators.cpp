@@ -8,6 +8,9 @@ using namespace Halide;
 
 template <typename Self>
 class EdgeGenerator : public BlockGenerator<Self> {
+    friend Self;
+    EdgeGenerator() = default;
+
 public:
     GeneratorInput<Buffer<float, 3>> smooth{"smooth"};
     /// The least finite value, which missing voxels take.

@@ -16,6 +16,9 @@ Expr magnitude(const Expr &e) {
 
 template <typename Self>
 class FrontGenerator : public BlockGenerator<Self> {
+    friend Self;
+    FrontGenerator() = default;
+
 public:
     GeneratorInput<Buffer<std::int16_t, 3>> field{"field"};
     GeneratorInput<Buffer<void, 3>> volume{"volume"};
@@ -93,7 +96,8 @@ private:
 
     /// The sum of the principal curvatures, times the gradient's length.
     Expr bending() {
-        std::array<Expr, 3> first, second;
+        std::array<Expr, 3> first;
+        std::array<Expr, 3> second;
         for (int axis = 0; axis < axes; ++axis) {
             first[axis] = cast<float>(forward_[axis] + backward_[axis]) * (scale_[axis] * 0.5F);
             second[axis] = cast<float>(forward_[axis] - backward_[axis]) * square(scale_[axis]);

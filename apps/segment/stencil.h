@@ -30,7 +30,7 @@ inline Expr square(const Expr &e) {
 
 /// A generator over a list of blocks.
 template <typename Self>
-class BlockGenerator : public Halide::Generator<Self> {
+class BlockGenerator : public Halide::Generator<Self> { // NOLINT(bugprone-crtp-*): other bases come between.
 public:
     Halide::GeneratorParam<int> axes{"axes", 3};
     /// The volume's first and last voxel along each axis, counted from the block's origin.

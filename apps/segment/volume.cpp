@@ -126,8 +126,8 @@ Speeds Volume::speeds(tw_context &context, const tw_segment_options &options) {
     const double least = bounded(least_ - offset_);
     const double peak = std::min({(upper - lower) / 2, bounded(greatest_ - offset_) - lower, upper - least});
     // The surface rests half way between a missing voxel and one of the greatest speed.
-    const Speeds plain{voxels_, static_cast<float>(lower), static_cast<float>(upper),
-                       peak > 0 ? static_cast<float>(-peak) : -1, peak};
+    Speeds plain{voxels_, static_cast<float>(lower), static_cast<float>(upper),
+                 peak > 0 ? static_cast<float>(-peak) : -1, peak};
     if (options.edge_weight == 0) {
         return plain;
     }

@@ -53,9 +53,9 @@ TEST_F(SegmentCalls, ShrinkFromAMask) {
     const tw_view view = view_of(start.data(), TW_U8, volume_.size);
     tw_segment_options options = tw_segment_defaults(60, 140);
     options.start = &view;
-    EXPECT_NEAR(segmenter_.run(options).voxels, 1480, 160);
+    EXPECT_NEAR(segmenter_.run_with(options).voxels, 1480, 160);
     std::ranges::fill(start, 0);
-    EXPECT_THAT([&] { segmenter_.run(options); }, fails_with<Error>("mask is empty"));
+    EXPECT_THAT([&] { segmenter_.run_with(options); }, fails_with<Error>("mask is empty"));
 }
 
 TEST_F(SegmentCalls, GiveALevelSetThatAgreesWithTheMask) {
@@ -122,7 +122,7 @@ TEST_F(SegmentCalls, KeepOnlyTheMovingSurfaceAwake) {
         static_cast<std::vector<std::int64_t> *>(user)->push_back(progress->awake_voxels);
         return 0;
     };
-    EXPECT_NEAR(tube.run(options).voxels, 69 * 600, 3000);
+    EXPECT_NEAR(tube.run_with(options).voxels, 69 * 600, 3000);
     EXPECT_LT(std::ranges::max(awake), 32 * 600 * 16 / 10);
     EXPECT_EQ(awake.back(), 0);
 }

@@ -18,6 +18,12 @@ constexpr double pi = std::numbers::pi;
 class Front : public testing::TestWithParam<tw_target> {
 protected:
     void SetUp() override { TW_SKIP_UNLESS_RUNNABLE(GetParam()); }
+    /// A device's memory goes in the order of its stream.
+    void TearDown() override {
+        if (!IsSkipped()) {
+            apps::wait(context());
+        }
+    }
 
     static tw_context context() { return {.target = GetParam()}; }
     /// The other targets are simulated here.
@@ -72,10 +78,10 @@ TEST_P(Front, StepsAsTheReferenceDoes) {
         options.start = draw % 2 == 0 ? nullptr : &start;
 
         Segmenter segmenter = loaded(volume, draw % 3 == 1, context());
-        const double time = segmenter.run(options).time;
+        const double time = segmenter.run_with(options).time;
         const std::vector<double> before = layers_of(segmenter, volume);
         ++options.iterations;
-        const double time_step = segmenter.run(options).time - time;
+        const double time_step = segmenter.run_with(options).time - time;
         ASSERT_THAT(layers_of(segmenter, volume),
                     testing::Pointwise(testing::DoubleNear(1e-3),
                                        reference::sparse_field_step(volume, growth, before, time_step)))
@@ -101,6 +107,9 @@ TEST_P(Front, DoesNotDependOnThreadsOrSpes) {
 }
 
 TEST_P(Front, FindsABallAtUnequalSpacing) {
+    if (is_sanitized && GetParam() == TW_SPU) {
+        GTEST_SKIP() << "the simulator is too slow under sanitizers";
+    }
     for (const Spacing &spacing : {Spacing{1, 1, 1}, Spacing{0.5, 0.5, 2.5}}) {
         // The volume's faces are mirrors, so a simulated target takes an eighth of the ball.
         Voxel size{};
@@ -137,12 +146,12 @@ TEST_P(Front, TakesViewsOnItsTarget) {
     options.iterations = 9;
     options.start = &placed_mask.view();
     Segmenter there(placed(volume.voxels.data(), TW_F32).view(), volume.spacing, context());
-    there.run(options);
+    there.run_with(options);
     ASSERT_EQ(tw_segmenter_mask(&there.context, there.handle.get(), &placed_mask.view()), TW_OK);
 
     const tw_view start = view_of(mask.data(), TW_U8, volume.size);
     options.start = &start;
-    plain.run(options);
+    plain.run_with(options);
     EXPECT_NE(mask, plain.mask());
     apps::copy(context(), placed_mask.view(), start);
     EXPECT_EQ(mask, plain.mask());
@@ -186,7 +195,7 @@ TEST(FrontLaws, SpeedIsTheDistanceFromTheNearerEnd) {
             const tw_view start = view_of(half.data(), TW_U8, size);
             tw_segment_options options = options_of({.lower = 100, .upper = 150, .propagation = 2}, 300);
             options.start = &start;
-            const tw_segment_result result = Segmenter(volume).run(options);
+            const tw_segment_result result = Segmenter(volume).run_with(options);
             EXPECT_NEAR((result.voxels / 4.0) - 100, 2 * speed * result.time / spacing[axis], 1) << axis;
             EXPECT_GT(std::abs(result.voxels - 400), 40);
         }
@@ -222,7 +231,7 @@ TEST(FrontLaws, AFrontThatStoppedIsAtRest) {
         growth.seeds.clear();
         tw_segment_options options = options_of(growth);
         options.start = &start;
-        segmenter.run(options);
+        segmenter.run_with(options);
         EXPECT_GT(reference::dice(segmenter.mask(), mask), 0.99) << "draw " << draw;
     }
 }

@@ -54,13 +54,13 @@ public:
     explicit Segmenter(const reference::Volume &volume, const tw_context &given = {})
         : Segmenter(view_of(volume.voxels.data(), TW_F32, volume.size), volume.spacing, given) {}
 
-    tw_segment_result run(const tw_segment_options &options) {
+    tw_segment_result run_with(const tw_segment_options &options) {
         tw_segment_result result{};
         apps::check(tw_segmenter_run(&context, handle.get(), &options, &result), context);
         return result;
     }
     tw_segment_result run(const reference::Growth &growth, int iterations = 0) {
-        return run(options_of(growth, iterations));
+        return run_with(options_of(growth, iterations));
     }
 
     reference::Mask mask() { return filled<std::uint8_t>(tw_segmenter_mask, TW_U8); }

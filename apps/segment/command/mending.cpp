@@ -59,7 +59,7 @@ MendedHeader::MendedHeader(fs::path given) : path(std::move(given)) {
     // The copy reaches the voxels through a link to the header's folder.
     const std::string field = R"(^(?:ElementDataFile *=|data ?file:) *+)";
     text = replaced(text, (field + "(?!LIST\\b|LOCAL\\s|/)").c_str(), "\\0beside/");
-    const std::string head = replaced(text, (field + "LIST\\b.*\\n\\K(?s).*").c_str(), "");
+    const std::string head = replaced(text, (field + R"(LIST\b.*\n\K(?s).*)").c_str(), "");
     text = head + replaced(text.substr(head.size()), "^[^/\\s]", "beside/\\0");
     workshop_.emplace(fs::temp_directory_path());
     create_directory_symlink(absolute(path).parent_path(), workshop_->path / "beside");
