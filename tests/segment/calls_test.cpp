@@ -53,16 +53,17 @@ TEST_F(SegmentCalls, ShrinkFromAMask) {
     const tw_view view = view_of(start.data(), TW_U8, volume_.size);
     tw_segment_options options = tw_segment_defaults(60, 140);
     options.start = &view;
-    EXPECT_NEAR(segmenter_.run(options).voxels, 1480, 160);
+    EXPECT_NEAR(segmenter_.run_with(options).voxels, 1480, 160);
     std::ranges::fill(start, 0);
-    EXPECT_THAT([&] { segmenter_.run(options); }, fails_with<Error>("mask is empty"));
+    EXPECT_THAT([&] { segmenter_.run_with(options); }, fails_with<Error>("mask is empty"));
 }
 
 TEST_F(SegmentCalls, GiveALevelSetThatAgreesWithTheMask) {
     segmenter_.run(first_);
     const std::vector<float> level = segmenter_.level_set();
     const Mask mask = segmenter_.mask();
-    EXPECT_TRUE(std::ranges::equal(level, mask, [](float value, int inside) { return (value <= 0) == (inside == 1); }));
+    EXPECT_TRUE(std::ranges::equal(level, mask,
+                                   [](float value, int inside) { return (value <= 0) == (inside == 1); }));
     EXPECT_EQ(std::ranges::min(level), -2.5F);
     EXPECT_EQ(std::ranges::max(level), 2.5F);
     // The wall is half way between x = 11 and 12.
@@ -121,14 +122,16 @@ TEST_F(SegmentCalls, KeepOnlyTheMovingSurfaceAwake) {
         static_cast<std::vector<std::int64_t> *>(user)->push_back(progress->awake_voxels);
         return 0;
     };
-    EXPECT_NEAR(tube.run(options).voxels, 69 * 600, 3000);
+    EXPECT_NEAR(tube.run_with(options).voxels, 69 * 600, 3000);
     EXPECT_LT(std::ranges::max(awake), 32 * 600 * 16 / 10);
     EXPECT_EQ(awake.back(), 0);
 }
 
 TEST_F(SegmentCalls, CanBeCancelled) {
     tw_segment_options options = options_of(first_);
-    options.progress = [](void *, const tw_segment_progress *progress) { return progress->iterations > 0 ? 1 : 0; };
+    options.progress = [](void *, const tw_segment_progress *progress) {
+        return progress->iterations > 0 ? 1 : 0;
+    };
     segmenter_.run(first_);
     EXPECT_EQ(tw_segmenter_run(nullptr, segmenter_.handle.get(), &options, nullptr), TW_CANCELLED);
     EXPECT_THAT([&] { segmenter_.mask(); }, fails_with<UsageError>("no surface"));
