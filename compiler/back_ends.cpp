@@ -9,6 +9,7 @@
 #include "schedules/gpu/routine.h"
 #include "schedules/work_list.h"
 #include "schedules/x86/kernel.h"
+#include "schedules/x86/registers.h"
 
 #include <fmt/format.h>
 #include <ranges>
@@ -92,8 +93,12 @@ Plan plan_for(const Algorithm &algorithm, tw_target target, const Schedule &sche
     if (back_end == TW_CUDA) {
         return gpu::make_plan(algorithm, placements);
     }
-    return (algorithm.work_window.empty() ? make_plan(read_graph(algorithm), placements)
-                                          : plan_work_list(read_graph(algorithm), placements));
+    Graph graph = read_graph(algorithm);
+    if (algorithm.work_window.empty()) {
+        return make_plan(std::move(graph), placements);
+    }
+    const Habits habits = x86::habits_for_items(graph);
+    return plan_work_list(std::move(graph), placements, habits);
 }
 
 std::vector<Planned> plan_variants(const std::vector<Algorithm> &variants,

@@ -10,6 +10,7 @@ tilewright_add_app_stage(avs chroma_8 GENERATOR prediction PARAMS chroma=true WO
 tilewright_add_app_stage(avs chroma_4 GENERATOR prediction PARAMS chroma=true WORK_LIST 4x4)
 tilewright_add_app_stage(avs transform TARGETS x86 cuda WORK_LIST 8x8)
 tilewright_add_app_stage(avs loop_filter TARGETS x86 cuda WORK_LIST 128x8)
+tilewright_add_app_stage(avs sides TARGETS x86 cuda)
 tilewright_add_app_stage(avs margins TARGETS x86 cuda)
 
 tilewright_add_app_command(avs command/container.cpp command/input.cpp command/main.cpp command/output.cpp)

@@ -6,6 +6,7 @@
 #include "schedules/x86/fold.h"
 #include "schedules/x86/group.h"
 #include "schedules/x86/points.h"
+#include "schedules/x86/registers.h"
 #include "schedules/x86/rows.h"
 
 #include <bit>
@@ -121,6 +122,7 @@ Stmt compute_items(const Plan &plan, const Regions &regions, const Knobs &knobs,
     std::int64_t stack_left = stack_bytes;
     Expr cycles(0.0);
     const Branches branches(graph);
+    const bool is_small = fits_registers(graph);
     const Branches::Evaluate evaluate = [&](const Expr &condition, const auto &use) {
         return use(common_subexpression_elimination(memory.flatten(condition)));
     };
@@ -129,8 +131,15 @@ Stmt compute_items(const Plan &plan, const Regions &regions, const Knobs &knobs,
         if (stage->kind != Stage::Kind::output) {
             allocations.push_back(memory.allocate_densely(stage->name, region.stored, stack_left));
         }
+        if (is_small && stage->kind != Stage::Kind::output) {
+            code.push_back(clear_registers(regions, memory, *stage, knobs.register_bytes));
+        }
         code.push_back(branches.run(*stage, evaluate, [&](const Definitions &definitions) {
-            return compute_window(memory, *stage, definitions, region, knobs.stages.at(stage->name));
+            const std::optional<Stmt> unrolled =
+                is_small ? compute_in_registers(graph, regions, memory, *stage, definitions, knobs.register_bytes)
+                         : std::nullopt;
+            return unrolled ? *unrolled
+                            : compute_window(memory, *stage, definitions, region, knobs.stages.at(stage->name));
         }));
         cycles += cycles_of(*stage, region);
     }

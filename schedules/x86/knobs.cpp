@@ -132,7 +132,7 @@ double window_bytes(const Plan &plan, const Group &group, const Estimates &estim
 }
 
 Knobs complete(Knobs knobs, const Plan &plan, tw_target instruction_set) {
-    const int bytes = vector_bytes(instruction_set);
+    const int bytes = knobs.register_bytes = vector_bytes(instruction_set);
     const int meant_for = knobs.vector_bytes != 0 ? std::exchange(knobs.vector_bytes, bytes) : bytes;
     for (auto &[stage, tile] : knobs.stages) {
         tile.lanes = std::clamp(tile.lanes * bytes / meant_for, StageKnobs::lane_candidates.front(),

@@ -36,6 +36,7 @@ struct Knobs {
     /// The registers that `lanes` are meant for. Others take as many registers. 0: lanes are as they stand.
     int vector_bytes = 0;
     bool has_clocks = false; ///< For the tuner alone: see clocks.h.
+    int register_bytes = 0;  ///< Of the instruction set. It is no choice: `complete` sets it.
 
     static constexpr std::array vector_candidates{16, 32, 64};
 };

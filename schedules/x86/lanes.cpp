@@ -18,6 +18,20 @@ int integer(const Expr &e) {
     return static_cast<int>(as_const_int(simplify(e)).value_or(0));
 }
 
+/// In bytes. Shorter runs of a row are shuffled out of longer loads.
+constexpr int shortest_run = 4;
+
+/// The largest power of two that cuts the points into runs along x.
+int run_length(const std::vector<Coordinates> &points) {
+    std::size_t cuts = points.size();
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        Coordinates next = points[i - 1];
+        ++next[0];
+        cuts |= next == points[i] ? 0 : i;
+    }
+    return 1 << std::countr_zero(cuts);
+}
+
 /// Each lane from a lane of any vector.
 Expr shuffled(const auto &sources) {
     Exprs vectors;
@@ -65,6 +79,16 @@ std::vector<std::pair<int, int>> pieces_of(int count, int full) {
         pieces.emplace_back(first, std::min(full, floor_power(count - first)));
     }
     return pieces;
+}
+
+Expr index_of(const Storage &storage, const Exprs &start, const Coordinates &steps) {
+    Expr further = make_zero(Int(64));
+    for (std::size_t d = 0; d < steps.size(); ++d) {
+        further += storage.steps[d] * steps[d];
+    }
+    const Expr base = simplify(storage.index(start));
+    // Halide would mix the terms, and multiply again for each row.
+    return (is_const(base) ? base : Call::make(base.type(), Call::bitwise_or, {base, make_zero(base.type())}, Call::PureIntrinsic)) + further;
 }
 
 LaneCode::LaneCode(const Graph &graph, const Regions &regions, const Memory &memory, int vector_bytes)
@@ -132,15 +156,15 @@ bool LaneCode::only_moves(const Expr &e) {
                                      only_moves(choice->true_value) && only_moves(choice->false_value));
 }
 
-Expr LaneCode::loaded(const Call &read, const Exprs &at, int count) {
-    const Expr one = memory_[read.name].load(at, read.value_index);
-    Expr &name = loads_[bundle({one, count})];
+Expr LaneCode::loaded(const Call &read, const Expr &index, int count) {
+    const Expr one = memory_[read.name].load(Exprs(read.args.size(), 0), read.value_index);
+    Expr &name = loads_[bundle({one, index, count})];
     if (!name.defined()) {
         // A bool takes a byte, and so comes in a cast.
         const Load *first = (one.as<Cast>() != nullptr ? one.as<Cast>()->value : one).as<Load>();
-        const Expr index = count == 1 ? first->index : Ramp::make(first->index, make_one(first->index.type()), count);
+        const Expr all = count == 1 ? index : Ramp::make(index, make_one(index.type()), count);
         name = name_it(bindings, unique_name(read.name + ".lanes"),
-                       load(read.type.with_lanes(count), first->name, index, first->param));
+                       load(read.type.with_lanes(count), first->name, all, first->param));
     }
     return name;
 }
@@ -158,9 +182,7 @@ std::vector<LaneCode::Source> LaneCode::fetch(const Call &read, const std::vecto
         }
     }
     const auto from = [&](const Coordinates &first, int count) {
-        Exprs at;
-        std::ranges::transform(offsets, first, std::back_inserter(at), [](const Expr &a, int b) { return simplify(a + b); });
-        return loaded(read, at, count);
+        return loaded(read, index_of(memory_[read.name], offsets, first), count);
     };
     const int full = vector_bytes_ / read.type.bytes();
     std::vector<Source> sources;
@@ -174,6 +196,12 @@ std::vector<LaneCode::Source> LaneCode::fetch(const Call &read, const std::vecto
             Expr &vector = vectors[piece - pieces.begin()];
             vector = vector.defined() ? vector : from(stored[piece->first], piece->second);
             sources.push_back({vector, place - piece->first});
+        }
+        return sources;
+    }
+    if (const int run = run_length(wanted); run * read.type.bytes() >= shortest_run) {
+        for (std::size_t i = 0; i < wanted.size(); ++i) {
+            sources.push_back({i % run == 0 ? from(wanted[i], run) : sources.back().vector, static_cast<int>(i % run)});
         }
         return sources;
     }

@@ -15,6 +15,9 @@ std::vector<Coordinates> points_of(const Bounds &box, int most);
 /// `count` lanes as full vectors and then falling powers of two: the first lane and the length of each.
 std::vector<std::pair<int, int>> pieces_of(int count, int full);
 
+/// Of the point `steps` away from `start`. What the item adds is one term, which all of its points share.
+Expr index_of(const Storage &storage, const ir::Exprs &start, const Coordinates &steps);
+
 /// Turns the values of one stage into vectors.
 class LaneCode {
 public:
@@ -49,7 +52,7 @@ private:
     Expr constants(const Expr &e, Lanes lanes);
     Expr moved(const Expr &e, Lanes lanes);
     std::vector<Source> fetch(const Halide::Internal::Call &read, const std::vector<Coordinates> &lanes);
-    Expr loaded(const Halide::Internal::Call &read, const ir::Exprs &at, int count);
+    Expr loaded(const Halide::Internal::Call &read, const Expr &index, int count);
 
     const Graph &graph_;
     const Regions &regions_;

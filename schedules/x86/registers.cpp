@@ -15,9 +15,17 @@ std::vector<Coordinates> window_of(const Regions &regions, const Stage &stage) {
     return points_of(regions.at(stage.name).stored, most_bytes / std::ranges::max(stage.types, {}, &Type::bytes).bytes());
 }
 
+/// Whether it is another stage under a new name, as Halide makes of each input and output.
+bool is_alias(const Stage &stage) {
+    const Call *call = stage.definitions.size() == 1 ? as_read(stage.definitions[0].values[0]) : nullptr;
+    return call != nullptr && std::ranges::all_of(call->args, [d = 0](const Expr &at) mutable {
+               return equal(at, axis(d++)) || is_const(at);
+           });
+}
+
 Stmt store_lanes(const Storage &storage, int value, const Coordinates &first, const Expr &lanes) {
     const Type type = lanes.type();
-    const Stmt one = storage.store(storage.index({first.begin(), first.end()}), value, make_zero(type.element_of()));
+    const Stmt one = storage.store(index_of(storage, Exprs(first.size(), 0), first), value, make_zero(type.element_of()));
     const auto *scalar = one.as<Store>();
     const Expr index = type.is_scalar() ? scalar->index : Ramp::make(scalar->index, make_one(scalar->index.type()), type.lanes());
     return Store::make(scalar->name, cast(scalar->value.type().with_lanes(type.lanes()), lanes), index, scalar->param,
@@ -41,12 +49,11 @@ bool fits_registers(const Graph &graph) {
 }
 
 Habits habits_for_items(const Graph &graph) {
-    const auto is_output = [](const Graph &, const Stage &, const Uses &uses, const Estimates &) {
-        const Stage &consumer = *uses.consumers[0]->stage;
-        return uses.consumers.size() == 1 && consumer.kind == Stage::Kind::output &&
-               consumer.definitions.size() == 1 && as_read(consumer.definitions[0].values[0]) != nullptr;
+    const auto inlines = [](const Graph &, const Stage &stage, const Uses &uses, const Estimates &estimates) {
+        return is_alias(stage) || (uses.consumers.size() == 1 && is_alias(*uses.consumers[0]->stage)) ||
+               estimates.points(estimates(uses.needs.at(stage.name))) <= 1;
     };
-    return fits_registers(graph) ? Habits{.inlines = is_output} : Habits{};
+    return fits_registers(graph) ? Habits{.inlines = inlines} : Habits{};
 }
 
 std::optional<Stmt> compute_in_registers(const Graph &graph, const Regions &regions, const Memory &memory,

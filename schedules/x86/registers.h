@@ -8,7 +8,7 @@ namespace tilewright::x86 {
 /// Whether the window of every stage is that small.
 bool fits_registers(const Graph &graph);
 
-/// There a stage costs nothing to store, so only one that an output merely copies is inlined.
+/// There a stage costs nothing to store, so only other names for a stage, and single points, are inlined.
 Habits habits_for_items(const Graph &graph);
 
 /// The stage's whole window, or nothing if it has a reduction, a condition or an index from data.

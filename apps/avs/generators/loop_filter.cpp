@@ -13,6 +13,14 @@ using Side = std::array<Expr, 3>;
 /// New values for the first two of them.
 using Pair = std::array<Expr, 2>;
 
+/// One of them is 0.
+struct Step {
+    Expr up, down;
+
+    [[nodiscard]] Expr added_to(const Expr &sample) const { return saturating_sub(saturating_add(sample, up), down); }
+    [[nodiscard]] Expr taken_from(const Expr &sample) const { return Step{down, up}.added_to(sample); }
+};
+
 struct Line {
     Side p, q;
     Expr alpha, beta, clip, is_luma;
@@ -22,18 +30,20 @@ struct Line {
     }
     [[nodiscard]] Expr is_flat(const Side &side) const { return absd(side[2], side[0]) < beta; }
 
-    /// How far a and b move towards each other, given the samples beyond them.
-    [[nodiscard]] Expr correction(const Expr &before, const Expr &a, const Expr &b, const Expr &after) const {
-        const Expr wanted = (((i16(b) - i16(a)) * 3) + (i16(before) - i16(after)) + 4) >> 3;
-        return max(min(wanted, i16(clip)), -i16(clip));
+    /// How far a and b move towards each other, given the samples beyond them: (3 (b - a) + before - after + 4) / 8.
+    /// Wherever it counts, the limits keep each difference below 128, so it all fits bytes.
+    [[nodiscard]] Step correction(const Expr &before, const Expr &a, const Expr &b, const Expr &after) const {
+        const Expr outer = rounding_halving_add(before - a + 128, b - after + 127);
+        const Expr above_64 = rounding_halving_add(b - a + 129, outer) >> 1;
+        return {min(saturating_sub(above_64, u8(64)), clip), min(saturating_sub(u8(64), above_64), clip)};
     }
 
     [[nodiscard]] std::array<Pair, 2> normal() const {
-        const Expr step = correction(p[1], p[0], q[0], q[1]);
-        const Expr p0 = u8_sat(i16(p[0]) + step);
-        const Expr q0 = u8_sat(i16(q[0]) - step);
-        const Expr p1 = u8_sat(i16(p[1]) + correction(p[2], p[1], p0, q0));
-        const Expr q1 = u8_sat(i16(q[1]) - correction(p0, q0, q[1], q[2]));
+        const Step step = correction(p[1], p[0], q[0], q[1]);
+        const Expr p0 = step.added_to(p[0]);
+        const Expr q0 = step.taken_from(q[0]);
+        const Expr p1 = correction(p[2], p[1], p0, q0).added_to(p[1]);
+        const Expr q1 = correction(p0, q0, q[1], q[2]).taken_from(q[1]);
         return {{{p0, select(is_luma && is_flat(p), p1, p[1])}, {q0, select(is_luma && is_flat(q), q1, q[1])}}};
     }
 

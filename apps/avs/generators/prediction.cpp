@@ -10,59 +10,71 @@ using namespace Halide::ConciseCasts;
 using vars::x;
 using vars::y;
 
+/// Gives the sample that many places on.
+using Samples = std::function<Expr(int)>;
+/// From two samples before a position to three after it.
 using Taps = std::array<int, 6>;
 
-/// From two samples before a position to three after it. The quarter is 1 7 7 1 over the half sample before,
-/// the whole one, the half after and the next whole one, with whole samples times 8.
+/// The first quarter is 1 7 7 1 over the half sample before it, the whole one, the half after and the next whole
+/// one, with whole samples times 8. The third quarter is its mirror image.
 constexpr Taps half{0, -1, 5, 5, -1, 0}, quarter{-1, -2, 96, 42, -7, 0};
 
-/// In the type of the samples, which may wrap on the way to a sum that fits.
-Expr filter(const Expr &fraction, const std::function<Expr(int)> &sample) {
-    Expr sum;
+/// In 16 bits, which may wrap on the way to a sum that fits.
+Expr weighted_sum(const std::function<Expr(int)> &tap, const Samples &sample) {
+    Expr sum = i16(0);
     for (int i = 0; i < 6; ++i) {
-        const Expr tap = i16(select(fraction == 1, quarter[i], fraction == 2, half[i], quarter[5 - i]));
-        const Expr term = sample(i - 2) * tap;
-        sum = sum.defined() ? sum + term : term;
+        sum += sample(i - 2) * i16(tap(i));
     }
     return sum;
 }
 
-Expr half_filter(const std::function<Expr(int)> &sample) {
+Expr half_filter(const Samples &sample) {
     return ((sample(0) + sample(1)) * half[2]) - (sample(-1) + sample(2));
 }
 
-/// A quarter sample reaches 35190, so it fits 16 signed bits only less this.
-Expr bias(const Expr &fraction) {
-    return i16(select(fraction == 2, 0, 1 << 14));
+/// 128 times a half sample reaches 40800, so it fits 16 signed bits only less this.
+constexpr int bias = 1 << 14;
+
+/// 128 times the sample at any fraction, less the bias.
+Expr filter(const Expr &fraction, const Samples &sample) {
+    const auto tap = [&](int i) { return select(fraction == 1, quarter[i], fraction == 2, 16 * half[i], quarter[5 - i]); };
+    return weighted_sum(tap, sample) - bias;
 }
 
-/// Of a `biased` sum in one direction.
-Expr rounded(const Expr &biased, const Expr &fraction) {
-    const Expr shift = u16(select(fraction == 2, 3, 7));
-    return u8_sat(((biased + i16(select(fraction == 2, 4, 64))) >> shift) + (bias(fraction) >> 7));
+/// Rounds 32 high + low, which is 1024 times a sample. Each part fits 16 bits.
+Expr joined(const Expr &high, const Expr &low) {
+    return (high + (low >> 5) + 16) >> 5;
 }
 
 Expr luma(const Func &reference, const Expr &fx, const Expr &fy, const std::string &name) {
     const auto wide = [&](const Expr &dx, const Expr &dy) { return i16(reference(x + dx, y + dy)); };
-    Func across(name + "_across");
-    across(x, y) = filter(fx, [&](int i) { return wide(i, 0); }) - bias(fx);
-    const Expr down = filter(fy, [&](int i) { return wide(0, i); }) - bias(fy);
+    const Samples in_row = [&](int i) { return wide(i, 0); };
+    const auto rounded = [](const Expr &sum) { return ((sum + 64) >> 7) + (bias >> 7); };
+
+    Func quarters(name + "_quarters");
+    quarters(x, y) = filter(fx, in_row);
+    const Expr half_of_quarters = joined(half_filter([&](int i) { return quarters(x, y + i) >> 5; }) + (bias / 4),
+                                         half_filter([&](int i) { return quarters(x, y + i) & 31; }));
 
     Func halves(name + "_halves");
-    halves(x, y) = half_filter([&](int i) { return wide(i, 0); });
-    const Expr centre = half_filter([&](int i) { return halves(x, y + i); });
+    halves(x, y) = half_filter(in_row);
+    const Samples in_halves = [&](int i) -> Expr { return halves(x, y + i); };
+    const auto tap = [&](int i, const auto &part) { return select(fy == 1, part(quarter[i]), part(quarter[5 - i])); };
+    const Expr quarter_of_halves =
+        joined((in_halves(0) * i16(tap(2, [](int whole) { return whole / 32; }))) +
+                   (in_halves(1) * i16(tap(3, [](int whole) { return whole / 32; }))),
+               weighted_sum([&](int i) { return tap(i, [](int whole) { return whole % 32; }); }, in_halves));
+
+    const Expr centre = half_filter(in_halves);
     // The whole sample counts 64 times, so the centre's low bits cannot change the sum's rounding.
     const Expr diagonal = ((centre >> 6) + wide(i32(fx >> 1), i32(fy >> 1)) + 1) >> 1;
 
-    // A half in one direction and a quarter in the other.
-    const Expr mixed =
-        (filter(fy, [&](int i) { return i32(across(x, y + i)); }) + (i32(bias(fx)) * 8) + 512) >> 10;
-
-    return select(fx == 0 && fy == 0, reference(x, y),                            //
-                  fy == 0, rounded(across(x, y), fx),                             //
-                  fx == 0, rounded(down, fy),                                     //
-                  fx % 2 != fy % 2, u8_sat(i16(mixed)),                           //
-                  u8_sat(select(fx == 2, (centre + 32) >> 6, diagonal)));
+    return select((fx | fy) == 0, reference(x, y),                                          //
+                  fy == 0, u8_sat(rounded(filter(fx, in_row))),                             //
+                  fx == 0, u8_sat(rounded(filter(fy, [&](int i) { return wide(0, i); }))), //
+                  (fx & fy & 1) != 0, u8_sat(diagonal),                                     //
+                  fx != 2, u8_sat(half_of_quarters),                                        //
+                  fy != 2, u8_sat(quarter_of_halves), u8_sat((centre + 32) >> 6));
 }
 
 Expr chroma(const Func &reference, const Expr &fx, const Expr &fy) {
@@ -125,10 +137,23 @@ public:
     }
 };
 
+/// The same for the margins beside some rows, from the first and the last column.
+class Sides : public Generator<Sides> {
+public:
+    Input<Buffer<std::uint8_t, 2>> first{"first"}, last{"last"};
+    Output<Buffer<std::uint8_t, 2>> left{"left"}, right{"right"};
+
+    void generate() {
+        left(x, y) = first(0, y);
+        right(x, y) = last(0, y);
+    }
+};
+
 } // namespace
 } // namespace tilewright::avs
 
 // NOLINTBEGIN(bugprone-throwing-static-initialization)
 HALIDE_REGISTER_GENERATOR(tilewright::avs::Prediction, prediction)
 HALIDE_REGISTER_GENERATOR(tilewright::avs::Margins, margins)
+HALIDE_REGISTER_GENERATOR(tilewright::avs::Sides, sides)
 // NOLINTEND(bugprone-throwing-static-initialization)

@@ -28,7 +28,9 @@ public:
 
     /// Of a macroblock.
     static constexpr int side(int plane) { return plane == 0 ? 16 : 8; }
-    static constexpr int margin(int plane) { return plane == 0 ? 20 : 8; }
+    static constexpr int margin(int plane) { return plane == 0 ? 24 : 8; }
+    /// The margin on the left and on the right is a whole vector.
+    static constexpr int beside = 32;
     /// How many rows of cells make up the plane's width.
     [[nodiscard]] int strips(int plane) const { return (columns_ * side(plane) / strip) + 1; }
 
@@ -43,7 +45,7 @@ public:
     }
 
     [[nodiscard]] apps::Array allocate(const tw_context &context, tw_type type) const {
-        return {context, type, (2 * chroma_slot()) + gap, luma_height() + (8 * rows_) + (2 * margin(1))};
+        return {context, type, ((2 * chroma_slot()) + gap + strip - 1) / strip * strip | strip, luma_height() + (8 * rows_) + (2 * margin(1))};
     }
 
 private:

@@ -4,6 +4,7 @@
 #include "apps/common/calls.h"
 
 #include <climits>
+#include <tilewright_avs_sides.h>
 #include <tilewright_avs_transform.h>
 
 namespace tilewright::avs {
@@ -62,11 +63,12 @@ void Band::add_inter(const Macroblock &macroblock, const Row &row, int column) {
             const auto fractions = [&](const Motion &motion) {
                 return std::array{how.fraction(motion.x), how.fraction(motion.y)};
             };
-            list.set({{fractions(motions[0]), fractions(motions[1])},
-                      references,
-                      static_cast<std::uint8_t>(coded),
-                      macroblock.is_weighted,
-                      row.weights[scale]});
+            Mode &mode = list.modes.emplace_back();
+            mode.fractions = {fractions(motions[0]), fractions(motions[1])};
+            mode.references = references;
+            mode.coded = coded;
+            mode.is_weighted = macroblock.is_weighted;
+            mode.weights = row.weights[scale];
             const Point to = atlas_.at(Plane, column, rows_) + Point{within.x >> scale, within.y >> scale};
             list.add({moved(motions[0]), moved(motions[1])}, to, to);
         };
@@ -140,8 +142,10 @@ void Band::fill_margins(const tw_view &frame) const {
             const Point corner = frame_.at(plane) + Point{x, y};
             return apps::part_of(frame, corner.x, corner.y, part_width, part_height);
         };
-        extend(context_, part(0, top, 1, height), {}, part(-margin, top, margin, height));
-        extend(context_, part(width - 1, top, 1, height), {}, part(width, top, margin, height));
+        const std::array views{part(0, top, 1, height), part(width - 1, top, 1, height),
+                               part(-Atlas::beside, top, Atlas::beside, height), part(width, top, Atlas::beside, height)};
+        tw_context context = beside_spes(context_);
+        apps::check(tilewright_avs_sides(&context, views.data(), &views[1], &views[2], &views[3]), context);
         const int across = width + (2 * margin);
         if (top == 0) {
             extend(context_, part(-margin, 0, across, 1), {}, part(-margin, -margin, across, margin));

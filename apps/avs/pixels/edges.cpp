@@ -124,8 +124,9 @@ void LoopFilter::run(tw_context context, const tw_view &band, int rows, const At
     const bool is_last = first_row + rows == atlas.rows();
     const auto cell_rows = [&](int plane) { return rows * Atlas::side(plane) / 8; };
     items_.clear();
-    for (int plane = 0; plane < 3; ++plane) {
-        for (int y = 0; y < cell_rows(plane) + (is_last ? 1 : 0); ++y) {
+    for (int kind = 0; kind < 2; ++kind) {
+        for (int y = 0; y < cell_rows(kind) + (is_last ? 1 : 0); ++y) {
+          for (int plane = kind; plane <= 2 * kind; ++plane)
             for (int strip = 0; strip < band_.strips(plane); ++strip) {
                 const Point corner{(strip * Atlas::strip) - 4, (8 * y) - 4};
                 items_.push_back(

@@ -1,5 +1,7 @@
 #include "apps/avs/pixels/intra.h"
 
+#include "apps/avs/tuned.h"
+
 #include <algorithm>
 #include <cstring>
 
@@ -136,9 +138,7 @@ void predict(const Block &block, LumaMode mode) {
     }
 }
 
-} // namespace
-
-void reconstruct_intra(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas, const tw_view &residual,
+void reconstruct_all(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas, const tw_view &residual,
                        const tw_view &samples) {
     for (const IntraMacroblock &macroblock : macroblocks) {
         const auto block_of = [&](int number, bool left, bool above, bool below_left, bool above_right) {
@@ -169,6 +169,13 @@ void reconstruct_intra(std::span<const IntraMacroblock> macroblocks, const Atlas
             }
         }
     }
+}
+
+} // namespace
+
+void reconstruct_intra(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas, const tw_view &residual,
+                       const tw_view &samples) {
+    run_tuned([&] { reconstruct_all(macroblocks, atlas, residual, samples); });
 }
 
 } // namespace tilewright::avs

@@ -1,6 +1,7 @@
 #include "apps/avs/syntax/coefficients.h"
 
 #include "apps/avs/syntax/tables.h"
+#include "apps/avs/tuned.h"
 
 #include <algorithm>
 
@@ -57,7 +58,11 @@ void read_block(Bits &bits, const FirstTable first, Levels &block) {
     std::array<Coefficient, 64> found; // NOLINT(cppcoreguidelines-pro-type-member-init)
     int count = 0;
     unsigned length = 0;
-    block = {};
+    // GCC would clear it with a slow string instruction.
+    static constexpr Levels zeros{};
+    for (std::size_t i = 0; i < block.size(); i += 16) {
+        std::copy_n(zeros.begin(), 16, block.begin() + i);
+    }
     for (int table = first, order = run_level_tables[first].order;; ++count) {
         const unsigned code = bits.golomb(order);
         const auto before = static_cast<std::int16_t>(length);
@@ -96,6 +101,7 @@ void read_block(Bits &bits, const FirstTable first, Levels &block) {
 } // namespace
 
 Levels *read_levels(Bits &bits, const Macroblock &macroblock, Levels *levels) {
+    return run_tuned([&] {
     // A copy stays in registers.
     Bits own = bits;
     const FirstTable luma = macroblock.is_intra ? intra_tables : inter_tables;
@@ -104,6 +110,7 @@ Levels *read_levels(Bits &bits, const Macroblock &macroblock, Levels *levels) {
     }
     bits = own;
     return levels;
+});
 }
 
 } // namespace tilewright::avs

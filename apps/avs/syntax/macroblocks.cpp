@@ -3,6 +3,8 @@
 #include "apps/avs/syntax/parser.h"
 #include "apps/avs/syntax/tables.h"
 
+#include <memory>
+
 namespace tilewright::avs {
 namespace {
 
@@ -167,7 +169,7 @@ void Parser::read_intra(int pattern) {
 
 void Parser::read_macroblock(Levels *&levels) {
     Macroblock &macroblock = *here_;
-    macroblock = {};
+    std::construct_at(&macroblock);
     unsigned type = 0;
     if (header_.has_skip_runs) {
         skips_ = skips_ < 0 ? static_cast<int>(bits_.golomb()) : skips_;
