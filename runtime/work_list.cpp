@@ -56,11 +56,11 @@ tw_status check_within(Call &call, const ImageSpec &spec, const Buffer &buffer, 
         for (int item = 0; item < (moves ? origins.count : 1); ++item) {
             const std::int64_t origin = moves ? origins.at(item, d) : 0;
             if (origin + low < first || origin + high > last) {
-                return call.fail(
-                    TW_BAD_ARGUMENT,
-                    "item %d needs %s from %c = %" PRId64 " to %" PRId64 ", but its view goes from %" PRId64
-                    " to %" PRId64 "; move the origin, or pad the image",
-                    item, spec.name.data(), "xyz"[d], origin + low, origin + high, first, last);
+                return call.fail(TW_BAD_ARGUMENT,
+                                 "item %d needs %s from %c = %" PRId64 " to %" PRId64
+                                 ", but its view goes from %" PRId64 " to %" PRId64
+                                 "; move the origin, or pad the image",
+                                 item, spec.name.data(), "xyz"[d], origin + low, origin + high, first, last);
             }
         }
     }
@@ -79,8 +79,10 @@ bool are_all_within(const Program &program, const Images &images, const Buffer *
     for (int at = 0, i = 0; i < program.images(); ++i) {
         for (int d = 0; d < dimensions_of(program) && i != program.inputs - 1; ++d, ++at) {
             const auto [low, high, first, last] = Reach(images.specs[i], buffers[i], d);
-            const std::int64_t from = is_used(buffers[i]) ? std::max<std::int64_t>(first - low, -max_extent) : 0;
-            const std::int64_t to = is_used(buffers[i]) ? std::min<std::int64_t>(last - high, max_extent) : max_extent;
+            const std::int64_t from =
+                is_used(buffers[i]) ? std::max<std::int64_t>(first - low, -max_extent) : 0;
+            const std::int64_t to =
+                is_used(buffers[i]) ? std::min<std::int64_t>(last - high, max_extent) : max_extent;
             if (from > to || items.stride[0] != items.sample || items.stride[1] != items.sample * width) {
                 return false;
             }
@@ -99,7 +101,8 @@ bool are_all_within(const Program &program, const Images &images, const Buffer *
     for (std::int64_t item = 0; item < items.extent[1] && items.extent[1] >= lanes; item += lanes) {
         const char *numbers = list + (std::min(item, items.extent[1] - lanes) * items.stride[1]);
         for (int i = 0; i < width; ++i) {
-            signs |= (vector(numbers, i) - vector(least.data(), i)) | (vector(most.data(), i) - vector(numbers, i));
+            signs |= (vector(numbers, i) - vector(least.data(), i)) |
+                     (vector(most.data(), i) - vector(numbers, i));
         }
     }
     return items.extent[1] >= lanes && (signs[0] | signs[1] | signs[2] | signs[3]) <= INT32_MAX;
@@ -217,7 +220,8 @@ private:
 };
 
 /// Where two items wrote one sample, the result would depend on timing.
-tw_status check_apart(Call &call, const ImageSpec &spec, const Buffer &buffer, const Origins &origins, const Origin &window) {
+tw_status check_apart(Call &call, const ImageSpec &spec, const Buffer &buffer, const Origins &origins,
+                      const Origin &window) {
     if (is_in_order(origins, window) ||
         (origins.dimensions == 2 ? is_on_grid<2> : is_on_grid<3>)(call, origins, window, buffer)) {
         return TW_OK;
@@ -248,9 +252,8 @@ tw_status check_items(Call &call, const Program &program, const Images &images, 
                 continue;
             }
             const std::int64_t column = (i < list ? i : i - 1) * std::int64_t{dimensions};
-            const Origins origins{data + (column * items.stride[0]),
-                                  items.stride[0], items.stride[1], dimensions,
-                                  static_cast<int>(items.extent[1])};
+            const Origins origins{data + (column * items.stride[0]), items.stride[0], items.stride[1],
+                                  dimensions, static_cast<int>(items.extent[1])};
             TW_TRY(check_within(call, images.specs[i], buffers[i], origins, !is_within));
             TW_TRY(i > list ? check_apart(call, images.specs[i], buffers[i], origins, window) : TW_OK);
         }
