@@ -13,7 +13,9 @@ namespace {
 using namespace ir;
 
 constexpr int block_threads = 256;
-constexpr int fewest_item_threads = 16;
+constexpr int fewest_item_threads = 16, warp_threads = 32;
+/// Of one column, for one thread.
+constexpr int most_rows = 4;
 /// Stage by stage, the list goes in slices whose stages take about this much memory.
 constexpr int slice_bytes = 32 << 20;
 
@@ -62,11 +64,14 @@ private:
     }
 
     Stmt fused(std::int64_t item_bytes) {
-        const int window = std::accumulate(graph_.work_window.begin(), graph_.work_window.end(), 1,
-                                           [](int a, int b) { return std::min(a * b, block_threads); });
-        const int wanted =
-            block_threads /
-            std::max(static_cast<int>(std::bit_ceil(static_cast<unsigned>(window))), fewest_item_threads);
+        const int window =
+            std::accumulate(graph_.work_window.begin(), graph_.work_window.end(), 1,
+                            [](int a, int b) { return std::min(a * b, most_rows * block_threads); });
+        const auto points = static_cast<int>(std::bit_ceil(static_cast<unsigned>(window)));
+        // Each thread pays for reading and checking its item, but items that share a warp take turns at
+        // branches.
+        const int wanted = block_threads / std::max(points / most_rows,
+                                                    std::clamp(points, fewest_item_threads, warp_threads));
         const auto items = static_cast<int>(std::bit_floor(static_cast<unsigned>(
             std::min<std::int64_t>(wanted, max_shared_bytes / std::max<std::int64_t>(item_bytes, 1)))));
         Bindings host;
@@ -186,7 +191,8 @@ private:
         Bounds box = box_of(stage);
         const Exprs extents = extents_of(box);
         const Expr points = std::accumulate(extents.begin(), extents.end(), Expr(1), std::multiplies());
-        StageKnobs tile{.columns = 1, .rows = std::min(s_.knobs.stages.at(stage.name).rows, 4), .unroll = 1};
+        StageKnobs tile{
+            .columns = 1, .rows = std::min(s_.knobs.stages.at(stage.name).rows, most_rows), .unroll = 1};
         while (tile.rows > 1 && !can_prove(extents[1] % tile.rows == 0 && points >= tile.rows * threads)) {
             tile.rows /= 2;
         }
