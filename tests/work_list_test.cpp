@@ -126,6 +126,41 @@ TEST_P(WorkLists, ThatAreWrongSayWhichItem) {
     EXPECT_THAT(with({{0, 0, 0, 0}}), fails_with<UsageError>("4 wide", "6 numbers"));
 }
 
+/// Packed lists of windows on a grid take quicker checks.
+TEST_P(WorkLists, ShowOneWrongItemAmongMany) {
+    const ImageParam frame(UInt(8), 2, "frame");
+    Func block;
+    block(x, y) = frame(x - 1, y + 2);
+    const Executable executable = compiled({over_work_list(
+        {.inputs = {{frame.parameter(), 1}}, .outputs = {{"blocks", {block, {}, {}, 1}}}}, {8, 4})});
+    const Buffer input(Pixels(TW_U8, 40, 30, 1));
+    const Buffer output(Pixels(TW_U8, 43, 30, 1));
+    Random random(6);
+    for (int trial = 0; trial < 40; ++trial) {
+        std::vector<std::array<int, 4>> items(random.between(2, 35));
+        for (int cell = 0; auto &item : items) {
+            item = {random.pick({1, 33}), random.pick({-2, 24}), 3 + (cell % 5 * 8), 2 + (cell / 5 * 4)};
+            cell = (cell + 11) % 35;
+        }
+        const auto count = static_cast<int>(items.size());
+        const auto run = [&] {
+            executable.run(std::vector{input.view, tw_image(items.data(), TW_I32, 4, count, 1), output.view},
+                           {}, {});
+        };
+        run();
+        const int wrong = random.between(1, count - 1);
+        if (const int number = random.between(0, 4); number < 4) {
+            items[wrong][number] = random.pick({INT32_MIN, INT32_MAX, std::array{0, -3, -1, -1}[number],
+                                                std::array{34, 25, 36, 27}[number]});
+            EXPECT_THAT(run, fails_with<UsageError>(fmt::format("item {} needs", wrong)));
+        } else {
+            items[wrong] = items[0];
+            items[wrong][2] -= random.between(0, 1);
+            EXPECT_THAT(run, fails_with<UsageError>(fmt::format("items 0 and {} write", wrong)));
+        }
+    }
+}
+
 /// Each item chooses between a stencil of a stencil, a sum over planes and a plain copy.
 Func choices(const ImageParam &frame, const ImageParam &modes, int planes) {
     Func across("across");
@@ -143,14 +178,36 @@ Func choices(const ImageParam &frame, const ImageParam &modes, int planes) {
     return block;
 }
 
+/// Small stages that are read transposed, strided, mirrored, by the item's mode and by data.
+Func shuffles(const ImageParam &frame, const ImageParam &modes) {
+    const Expr mode = modes(0, 0);
+    Func across("across");
+    across(x, y) =
+        Tuple(cast<std::int16_t>(frame(2 * x, y)) * 3 - frame(x + mode % 3, y + 1), frame(y, x) > 99);
+    Func costs("costs");
+    costs(x, y) = select((x + y) % 3 == 0, across(x, y)[0], across(x + 1, 2)[0]);
+    Func scaled("scaled");
+    scaled(x, y) = cast<float>(costs(x, y)) * 0.25F + cast<float>(x - y);
+    Func chosen("chosen");
+    chosen(x, y) = frame(frame(x, y) % 8, y);
+    Func block;
+    block(x, y) =
+        select(mode == 0, costs(x / 2, y + mode % 2), mode == 1 || across(x, y)[1],
+               cast<std::int16_t>(floor(scaled(3 - min(x, 3), y))), cast<std::int16_t>(chosen(x, y)));
+    return block;
+}
+
 TEST_P(WorkLists, EqualHalideInWindowsOfAnyShape) {
     Random random(4);
-    // The last does not fit a GPU's shared memory.
-    for (const auto [width, height, planes] :
-         {std::array{8, 8, 3}, {random.between(1, 20), random.between(1, 9), 5}, {70, 19, 10}}) {
+    // The third does not fit a GPU's shared memory. With no planes, x86 has each stage in registers.
+    for (const auto [width, height, planes] : {std::array{8, 8, 3},
+                                               {random.between(1, 20), random.between(1, 9), 5},
+                                               {70, 19, 10},
+                                               {8, 8, 0},
+                                               {random.between(1, 20), random.between(1, 9), 0}}) {
         ImageParam frame(UInt(8), 2, "frame");
         ImageParam modes(UInt(8), 2, "modes");
-        Func block = choices(frame, modes, planes);
+        Func block = planes > 0 ? choices(frame, modes, planes) : shuffles(frame, modes);
         const Algorithm algorithm =
             over_work_list({.inputs = {{frame.parameter(), 1}, {modes.parameter(), 1}},
                             .outputs = {{"blocks", {block, {}, {}, 1}}}},

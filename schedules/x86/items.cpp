@@ -8,6 +8,7 @@
 #include "schedules/x86/points.h"
 #include "schedules/x86/registers.h"
 #include "schedules/x86/rows.h"
+#include "schedules/x86/window.h"
 
 #include <bit>
 #include <fmt/format.h>
@@ -28,10 +29,6 @@ constexpr int longest_period = 16;
 /// 0 unless it is fixed.
 int side_of(const Interval &range) {
     return static_cast<int>(as_const_int(simplify(extent(range))).value_or(0));
-}
-
-int floor_power(int n) {
-    return static_cast<int>(std::bit_floor(static_cast<unsigned>(n)));
 }
 
 bool has_conditions(const Definitions &definitions) {
@@ -136,10 +133,12 @@ Stmt compute_items(const Plan &plan, const Regions &regions, const Knobs &knobs,
         }
         code.push_back(branches.run(*stage, evaluate, [&](const Definitions &definitions) {
             const std::optional<Stmt> unrolled =
-                is_small ? compute_in_registers(graph, regions, memory, *stage, definitions, knobs.register_bytes)
-                         : std::nullopt;
-            return unrolled ? *unrolled
-                            : compute_window(memory, *stage, definitions, region, knobs.stages.at(stage->name));
+                is_small && !has_conditions(definitions)
+                    ? compute_in_registers(graph, regions, memory, *stage, definitions, knobs.register_bytes)
+                    : std::nullopt;
+            return unrolled
+                       ? *unrolled
+                       : compute_window(memory, *stage, definitions, region, knobs.stages.at(stage->name));
         }));
         cycles += cycles_of(*stage, region);
     }

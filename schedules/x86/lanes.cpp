@@ -2,17 +2,11 @@
 
 #include "schedules/work_list.h"
 
-#include <bit>
-
 namespace tilewright::x86 {
 
 using namespace ir;
 
 namespace {
-
-int floor_power(int n) {
-    return static_cast<int>(std::bit_floor(static_cast<unsigned>(n)));
-}
 
 int integer(const Expr &e) {
     return static_cast<int>(as_const_int(simplify(e)).value_or(0));
@@ -20,17 +14,6 @@ int integer(const Expr &e) {
 
 /// In bytes. Shorter runs of a row are shuffled out of longer loads.
 constexpr int shortest_run = 4;
-
-/// The largest power of two that cuts the points into runs along x.
-int run_length(const std::vector<Coordinates> &points) {
-    std::size_t cuts = points.size();
-    for (std::size_t i = 1; i < points.size(); ++i) {
-        Coordinates next = points[i - 1];
-        ++next[0];
-        cuts |= next == points[i] ? 0 : i;
-    }
-    return 1 << std::countr_zero(cuts);
-}
 
 /// Each lane from a lane of any vector.
 Expr shuffled(const auto &sources) {
@@ -54,43 +37,6 @@ Expr spread(const Expr &scalar, std::size_t lanes) {
 
 } // namespace
 
-std::vector<Coordinates> points_of(const Bounds &box, int most) {
-    std::vector<Coordinates> points{{}};
-    for (const Interval &range : box.bounds) {
-        const auto first = as_const_int(simplify(range.min));
-        const auto last = as_const_int(simplify(range.max));
-        if (!first || !last || (*last - *first + 1) * std::ssize(points) > most) {
-            return {};
-        }
-        std::vector<Coordinates> more;
-        for (auto at = static_cast<int>(*first); at <= *last; ++at) {
-            for (const Coordinates &point : points) {
-                more.emplace_back(point).push_back(at);
-            }
-        }
-        points = std::move(more);
-    }
-    return points;
-}
-
-std::vector<std::pair<int, int>> pieces_of(int count, int full) {
-    std::vector<std::pair<int, int>> pieces;
-    for (int first = 0; first < count; first += pieces.back().second) {
-        pieces.emplace_back(first, std::min(full, floor_power(count - first)));
-    }
-    return pieces;
-}
-
-Expr index_of(const Storage &storage, const Exprs &start, const Coordinates &steps) {
-    Expr further = make_zero(Int(64));
-    for (std::size_t d = 0; d < steps.size(); ++d) {
-        further += storage.steps[d] * steps[d];
-    }
-    const Expr base = simplify(storage.index(start));
-    // Halide would mix the terms, and multiply again for each row.
-    return (is_const(base) ? base : Call::make(base.type(), Call::bitwise_or, {base, make_zero(base.type())}, Call::PureIntrinsic)) + further;
-}
-
 LaneCode::LaneCode(const Graph &graph, const Regions &regions, const Memory &memory, int vector_bytes)
     : graph_(graph), regions_(regions), memory_(memory), vector_bytes_(vector_bytes),
       varies_(varies_within_item(graph)), needs_item_([](const Expr &node) {
@@ -108,7 +54,8 @@ std::optional<LaneCode::Sum> LaneCode::split(const Expr &coordinate) {
     const auto both = [&]<typename Node>(const Node *node) -> std::optional<Sum> {
         const auto a = node != nullptr ? split(node->a) : std::nullopt;
         const auto b = a ? split(node->b) : std::nullopt;
-        return a && b ? std::optional(Sum{Node::make(a->of_item, b->of_item), Node::make(a->of_point, b->of_point)})
+        return a && b ? std::optional(
+                            Sum{Node::make(a->of_item, b->of_item), Node::make(a->of_point, b->of_point)})
                       : std::nullopt;
     };
     return coordinate.as<Add>() != nullptr ? both(coordinate.as<Add>()) : both(coordinate.as<Sub>());
@@ -121,7 +68,8 @@ bool LaneCode::can_make(const Expr &e) {
             return !std::ranges::all_of(call->args, [&](const Expr &at) { return split(at).has_value(); }) ||
                    (memory_[call->name].interleaved && !is_const_one(memory_[call->name].channels));
         }
-        return call != nullptr && !call->is_intrinsic(Call::bundle) && (!call->is_pure() || call->type.is_handle());
+        return call != nullptr && !call->is_intrinsic(Call::bundle) &&
+               (!call->is_pure() || call->type.is_handle());
     })(e);
 }
 
@@ -169,8 +117,8 @@ Expr LaneCode::loaded(const Call &read, const Expr &index, int count) {
     return name;
 }
 
-/// A computed stage is read in the very pieces in which it was written, so that LLVM keeps it in registers. An
-/// image is read a row at a time, and never beyond the samples that are wanted.
+/// A computed stage is read in the very pieces in which it was written, so that LLVM keeps it in registers.
+/// An image is read a row at a time, and never beyond the samples that are wanted.
 std::vector<LaneCode::Source> LaneCode::fetch(const Call &read, const std::vector<Coordinates> &lanes) {
     Exprs offsets;
     std::vector<Coordinates> wanted(lanes.size());
@@ -201,7 +149,8 @@ std::vector<LaneCode::Source> LaneCode::fetch(const Call &read, const std::vecto
     }
     if (const int run = run_length(wanted); run * read.type.bytes() >= shortest_run) {
         for (std::size_t i = 0; i < wanted.size(); ++i) {
-            sources.push_back({i % run == 0 ? from(wanted[i], run) : sources.back().vector, static_cast<int>(i % run)});
+            sources.push_back(
+                {i % run == 0 ? from(wanted[i], run) : sources.back().vector, static_cast<int>(i % run)});
         }
         return sources;
     }
@@ -230,7 +179,8 @@ Expr LaneCode::moved(const Expr &e, Lanes lanes) {
     for (const Coordinates &point : lanes) {
         const Expr *side = &e;
         while (const auto *choice = side->as<Select>()) {
-            side = is_const_one(constant_at(choice->condition, point)) ? &choice->true_value : &choice->false_value;
+            side = is_const_one(constant_at(choice->condition, point)) ? &choice->true_value
+                                                                       : &choice->false_value;
         }
         reads.push_back(as_read(*side));
     }
@@ -259,7 +209,8 @@ Expr LaneCode::constants(const Expr &e, Lanes lanes) {
     std::set<Expr, IRDeepCompare> distinct;
     for (const Coordinates &point : lanes) {
         const Expr &value = constant_at(e, point);
-        sources.push_back({*distinct.insert(e.type().is_bool() ? simplify(cast<std::uint8_t>(value)) : value).first, 0});
+        sources.push_back(
+            {*distinct.insert(e.type().is_bool() ? simplify(cast<std::uint8_t>(value)) : value).first, 0});
     }
     const Expr all = distinct.size() == 1 ? spread(*distinct.begin(), lanes.size()) : shuffled(sources);
     return e.type().is_bool() ? all != 0 : all;
@@ -298,7 +249,8 @@ Expr LaneCode::vector_of(const Expr &e, Lanes lanes) {
         } else if (const auto *same_bits = node.as<Reinterpret>()) {
             result = Reinterpret::make(node.type().with_lanes(count), rule(same_bits->value));
         } else {
-            result = replace(node, [&](const Expr &part) { return part.same_as(node) ? Expr() : rule(part); });
+            result =
+                replace(node, [&](const Expr &part) { return part.same_as(node) ? Expr() : rule(part); });
         }
         return result;
     };

@@ -1,22 +1,10 @@
-// Vectors whose lanes are any points of a small window. Every coordinate is known while compiling, so any way of
-// reading a stage (strided, transposed, chosen by the coordinates) becomes a shuffle.
+// Vectors whose lanes are any points of a small window. Every coordinate is known while compiling, so any way
+// of reading a stage (strided, transposed, chosen by the coordinates) becomes a shuffle.
 #pragma once
 
-#include "schedules/x86/storage.h"
+#include "schedules/x86/window.h"
 
 namespace tilewright::x86 {
-
-using Coordinates = std::vector<int>;
-using Lanes = std::span<const Coordinates>;
-
-/// The points of a box of fixed size, in the order of dense memory; none if it is not fixed or has more than `most`.
-std::vector<Coordinates> points_of(const Bounds &box, int most);
-
-/// `count` lanes as full vectors and then falling powers of two: the first lane and the length of each.
-std::vector<std::pair<int, int>> pieces_of(int count, int full);
-
-/// Of the point `steps` away from `start`. What the item adds is one term, which all of its points share.
-Expr index_of(const Storage &storage, const ir::Exprs &start, const Coordinates &steps);
 
 /// Turns the values of one stage into vectors.
 class LaneCode {

@@ -12,7 +12,8 @@ using namespace ir;
 constexpr int most_bytes = 1024;
 
 std::vector<Coordinates> window_of(const Regions &regions, const Stage &stage) {
-    return points_of(regions.at(stage.name).stored, most_bytes / std::ranges::max(stage.types, {}, &Type::bytes).bytes());
+    return points_of(regions.at(stage.name).stored,
+                     most_bytes / std::ranges::max(stage.types, {}, &Type::bytes).bytes());
 }
 
 /// Whether it is another stage under a new name, as Halide makes of each input and output.
@@ -25,11 +26,14 @@ bool is_alias(const Stage &stage) {
 
 Stmt store_lanes(const Storage &storage, int value, const Coordinates &first, const Expr &lanes) {
     const Type type = lanes.type();
-    const Stmt one = storage.store(index_of(storage, Exprs(first.size(), 0), first), value, make_zero(type.element_of()));
+    const Stmt one =
+        storage.store(index_of(storage, Exprs(first.size(), 0), first), value, make_zero(type.element_of()));
     const auto *scalar = one.as<Store>();
-    const Expr index = type.is_scalar() ? scalar->index : Ramp::make(scalar->index, make_one(scalar->index.type()), type.lanes());
-    return Store::make(scalar->name, cast(scalar->value.type().with_lanes(type.lanes()), lanes), index, scalar->param,
-                       const_true(type.lanes()), ModulusRemainder());
+    const Expr index = type.is_scalar()
+                           ? scalar->index
+                           : Ramp::make(scalar->index, make_one(scalar->index.type()), type.lanes());
+    return Store::make(scalar->name, cast(scalar->value.type().with_lanes(type.lanes()), lanes), index,
+                       scalar->param, const_true(type.lanes()), ModulusRemainder());
 }
 
 } // namespace
@@ -44,7 +48,8 @@ bool fits_registers(const Graph &graph) {
         });
     return std::ranges::all_of(graph.stages, [&](const Stage &stage) {
         return stage.is_given() || !regions.contains(stage.name) ||
-               (stage.kind != Stage::Kind::irregular && !window_of(regions, stage).empty());
+               (stage.kind != Stage::Kind::irregular && stage.definitions.size() == 1 &&
+                !window_of(regions, stage).empty());
     });
 }
 
@@ -57,12 +62,13 @@ Habits habits_for_items(const Graph &graph) {
 }
 
 std::optional<Stmt> compute_in_registers(const Graph &graph, const Regions &regions, const Memory &memory,
-                                         const Stage &stage, const Definitions &definitions, int vector_bytes) {
+                                         const Stage &stage, const Definitions &definitions,
+                                         int vector_bytes) {
     const Storage &storage = memory[stage.name];
     const std::vector<Coordinates> points = window_of(regions, stage);
     LaneCode code(graph, regions, memory, vector_bytes);
     const Exprs &values = definitions[0].values;
-    if (points.empty() || definitions.size() != 1 || (storage.interleaved && !is_const_one(storage.channels)) ||
+    if (points.empty() || (storage.interleaved && !is_const_one(storage.channels)) ||
         !code.can_make(bundle(values))) {
         return std::nullopt;
     }
@@ -77,8 +83,10 @@ std::optional<Stmt> compute_in_registers(const Graph &graph, const Regions &regi
             const Expr vector = name_it(bindings, unique_name(stage.name + ".value"), vectors[value]);
             // The rows of an output lie apart.
             for (int start = 0, end = 1; start < count; ++end) {
-                if (end == count || (stage.kind == Stage::Kind::output && lanes[end][0] != lanes[end - 1][0] + 1)) {
-                    stores.push_back(store_lanes(storage, value, lanes[start], Shuffle::make_slice(vector, start, 1, end - start)));
+                if (end == count ||
+                    (stage.kind == Stage::Kind::output && lanes[end][0] != lanes[end - 1][0] + 1)) {
+                    stores.push_back(store_lanes(storage, value, lanes[start],
+                                                 Shuffle::make_slice(vector, start, 1, end - start)));
                     start = end;
                 }
             }
@@ -92,8 +100,10 @@ Stmt clear_registers(const Regions &regions, const Memory &memory, const Stage &
     const std::vector<Coordinates> points = window_of(regions, stage);
     std::vector<Stmt> stores;
     for (int value = 0; const Type type : stage.types) {
-        for (const auto &[first, count] : pieces_of(static_cast<int>(points.size()), vector_bytes / type.bytes())) {
-            stores.push_back(store_lanes(memory[stage.name], value, points[first], make_zero(type.with_lanes(count))));
+        for (const auto &[first, count] :
+             pieces_of(static_cast<int>(points.size()), vector_bytes / type.bytes())) {
+            stores.push_back(
+                store_lanes(memory[stage.name], value, points[first], make_zero(type.with_lanes(count))));
         }
         ++value;
     }
