@@ -1,14 +1,24 @@
 #include "apps/avs/crew.h"
 
+#include "runtime/spin_lock.h"
+
+#include <csignal>
+
 namespace tilewright::avs {
 
 Crew::Crew(int threads, bool has_one_device) : has_one_device_(has_one_device) {
+    // The program's signals belong to its own threads.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
     try {
         while (std::ssize(threads_) + 1 < threads) {
             threads_.emplace_back([this] { work([] { return false; }); });
         }
-    } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): fewer threads do the same work.
+    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): fewer threads do the same work.
     }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 Crew::~Crew() {
@@ -16,15 +26,32 @@ Crew::~Crew() {
     stop();
 }
 
+void Crew::announce() {
+    ++changes_;
+    changed_.notify_all();
+}
+
+/// Another thread's step often ends sooner than a sleeping thread would wake.
+void Crew::wait(std::unique_lock<std::mutex> &guard) {
+    constexpr unsigned spin_rounds = 4000;
+    const unsigned seen = changes_;
+    guard.unlock();
+    for (unsigned round = 0; round < spin_rounds && changes_ == seen; ++round) {
+        runtime::relax(round);
+    }
+    guard.lock();
+    changed_.wait(guard, [&] { return changes_ != seen; });
+}
+
 void Crew::stop() {
     is_stopping_ = true;
-    changed_.notify_all();
+    announce();
 }
 
 void Crew::add(std::unique_ptr<Job> job) {
     const std::scoped_lock guard(lock_);
     entries_.push_back({std::move(job)});
-    changed_.notify_one();
+    announce();
 }
 
 void Crew::finish(const Frame &frame) {
@@ -48,7 +75,7 @@ void Crew::work(const std::function<bool()> &is_enough) {
     for (const Job *last = nullptr; !is_stopping_ && !is_enough();) {
         const auto entry = choose(last);
         if (entry == entries_.end()) {
-            changed_.wait(guard);
+            wait(guard);
             continue;
         }
         Job &job = *entry->job;
@@ -71,7 +98,7 @@ void Crew::work(const std::function<bool()> &is_enough) {
         if (last == nullptr) {
             entries_.erase(entry);
         }
-        changed_.notify_all();
+        announce();
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "apps/avs/job.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <thread>
@@ -33,12 +34,15 @@ private:
     void work(const std::function<bool()> &is_enough);
     std::list<Entry>::iterator choose(const Job *last);
     void stop();
+    void announce();
+    void wait(std::unique_lock<std::mutex> &guard);
 
     bool has_one_device_, is_device_taken_ = false, is_stopping_ = false;
     std::exception_ptr failure_;
     std::list<Entry> entries_;
     std::mutex lock_;
     std::condition_variable changed_;
+    std::atomic<unsigned> changes_{0};
     std::vector<std::jthread> threads_;
 };
 

@@ -12,7 +12,7 @@ template <typename Work>
 /// Runs a copy of host code that is compiled for AVX2 and the bit instructions, if the processor has them.
 template <typename Work>
 auto run_tuned(const Work &work) {
-    static const bool has_them = runtime::best_instruction_set() >= TW_AVX2 && __builtin_cpu_supports("bmi2");
+    static const bool has_them = runtime::best_instruction_set() >= TW_AVX2;
     return has_them ? run_with_avx2(work) : work();
 }
 

@@ -3,15 +3,13 @@
 #include "apps/common/calls.h"
 #include "runtime/cuda/queue.h"
 
-#include <sys/mman.h>
-
 namespace tilewright::apps {
 namespace {
 
 using runtime::Layout;
 using runtime::cuda::Queue;
 
-constexpr std::int64_t alignment = 128, huge_page = 2 << 20;
+constexpr std::int64_t alignment = 128;
 
 template <typename Work>
 tw_status on_queue(tw_context &context, const Work &work) {
@@ -23,13 +21,8 @@ tw_status on_queue(tw_context &context, const Work &work) {
 
 std::shared_ptr<void> allocate(tw_context context, std::int64_t bytes) {
     if (context.target != TW_CUDA) {
-        const auto aligned = static_cast<std::align_val_t>(bytes >= huge_page ? huge_page : alignment);
-        void *const memory = operator new(bytes, aligned);
-        // Faulting in small pages takes longer than most stages do. It is only advice, so it may fail.
-        if (bytes >= huge_page) {
-            madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-        }
-        return {memory, [aligned](void *done) { operator delete(done, aligned); }};
+        constexpr std::align_val_t aligned{alignment};
+        return {operator new(bytes, aligned), [](void *memory) { operator delete(memory, aligned); }};
     }
     void *memory = nullptr;
     context.scratch = nullptr;

@@ -87,13 +87,13 @@ private:
             return is_vertical ? before(cell_, across, line + first_line) : before(cell_, line + first_line, across);
         };
         const auto limit = [&](std::size_t offset) {
-            return field(offsetof(Edges, limits) + (turn * sizeof(Edges::Limits)) + offset, cell_);
+            return field(offsetof(Edges, limits) + (turn * sizeof(Edges::limits[0])) + offset, cell_ * int{sizeof(Edges::Limit)});
         };
         const Line given{{at(3), at(2), at(1)},
                          {at(4), at(5), at(6)},
-                         limit(offsetof(Edges::Limits, alpha)),
-                         limit(offsetof(Edges::Limits, beta)),
-                         limit(offsetof(Edges::Limits, clip)),
+                         limit(offsetof(Edges::Limit, alpha)),
+                         limit(offsetof(Edges::Limit, beta)),
+                         limit(offsetof(Edges::Limit, clip)),
                          field(offsetof(Edges, is_chroma)) == 0};
         const auto has = [&](std::size_t offset) { return (field(offset) & (1 << turn)) != 0; };
 

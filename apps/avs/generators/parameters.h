@@ -33,12 +33,12 @@ struct Edges {
     /// In place of a clip, for the filter of intra edges.
     static constexpr std::uint8_t strong = 255;
 
-    struct Limits {
+    struct alignas(4) Limit {
         /// An alpha of 0 leaves the arm alone.
-        std::array<std::uint8_t, cells> alpha, beta, clip;
+        std::uint8_t alpha, beta, clip, unused;
     };
 
-    std::array<Limits, turn_count> limits;
+    std::array<std::array<Limit, cells>, turn_count> limits;
     std::uint8_t turns;        ///< A bit for each that has an arm to filter.
     std::uint8_t is_chroma;
 };

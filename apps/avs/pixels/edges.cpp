@@ -16,9 +16,16 @@ bool differ(const Motion &a, const Motion &b) {
     return (is_far(a.x - b.x) | is_far(a.y - b.y) | (a.reference ^ b.reference)) != 0;
 }
 
+/// `row` is the cell's row of strips.
+void mark(Edges *row, unsigned cell, Turn turn, Edges::Limit limit) {
+    Edges &edges = row[cell / Edges::cells];
+    edges.turns |= 1 << turn;
+    edges.limits[turn][cell % Edges::cells] = limit;
+}
+
 void clear(Edges &edges) {
     for (unsigned left = std::exchange(edges.turns, 0); left != 0; left &= left - 1) {
-        edges.limits[std::countr_zero(left)].alpha = {};
+        edges.limits[std::countr_zero(left)] = {};
     }
 }
 
@@ -39,22 +46,10 @@ void LoopFilter::begin_picture(const PictureHeader &header) {
     is_b_ = header.type == 'B';
     for (int qp = 0; qp < 64; ++qp) {
         const int for_alpha = std::clamp(qp + header.alpha_offset, 0, 63);
-        limits_[qp] = {alphas[for_alpha], betas[std::clamp(qp + header.beta_offset, 0, 63)], clips[for_alpha]};
+        const std::uint8_t beta = betas[std::clamp(qp + header.beta_offset, 0, 63)];
+        limits_[0][qp] = {alphas[for_alpha], beta, clips[for_alpha]};
+        limits_[1][qp] = {alphas[for_alpha], beta, Edges::strong};
     }
-}
-
-LoopFilter::Limit LoopFilter::limit(int qp, int other_qp, bool is_strong) const {
-    Limit limit = limits_[(qp + other_qp + 1) / 2];
-    limit.clip = is_strong ? Edges::strong : limit.clip;
-    return limit;
-}
-
-void LoopFilter::mark(Edges *row, unsigned cell, Turn turn, Limit limit) {
-    Edges &edges = row[cell / Edges::cells];
-    edges.turns |= 1 << turn;
-    edges.limits[turn].alpha[cell % Edges::cells] = limit.alpha;
-    edges.limits[turn].beta[cell % Edges::cells] = limit.beta;
-    edges.limits[turn].clip[cell % Edges::cells] = limit.clip;
 }
 
 void LoopFilter::add(const Row &row, int band_row) {
@@ -70,6 +65,10 @@ void LoopFilter::add(const Row &row, int band_row) {
         const Macroblock &own = row.macroblocks[x];
         // The edge on the left of, or above, the two blocks at one place across.
         const auto filter = [&]<bool IsVertical, int Across>(const Macroblock &other) {
+            if (own.is_whole && other.is_whole && !own.is_intra && own.motion[forward][0] == other.motion[forward][0] &&
+                own.motion[backward][0] == other.motion[backward][0]) {
+                return;
+            }
             const auto is_filtered = [&](int half) {
                 const int block = IsVertical ? (2 * half) + Across : (2 * Across) + half;
                 const int beside = block ^ (IsVertical ? 1 : 2);
@@ -82,8 +81,8 @@ void LoopFilter::add(const Row &row, int band_row) {
             if (!first && !second) {
                 return;
             }
-            const Limit of_luma = limit(own.qp, other.qp, is_strong);
-            const Limit of_chroma = limit(chroma_qps[own.qp], chroma_qps[other.qp], is_strong);
+            const Limit of_luma = limits_[is_strong ? 1 : 0][(own.qp + other.qp + 1) / 2];
+            const Limit of_chroma = limits_[is_strong ? 1 : 0][(chroma_qps[own.qp] + chroma_qps[other.qp] + 1) / 2];
             const auto mark_half = [&](int half) {
                 if constexpr (IsVertical) {
                     mark(luma[half], (2 * x) + Across, lower, of_luma);

@@ -21,22 +21,17 @@ public:
              int first_row);
 
 private:
-    struct Limit {
-        std::uint8_t alpha, beta, clip;
-    };
+    using Limit = Edges::Limit;
     struct Item {
         Point unfiltered, edges, filtered;
     };
 
     /// Cb and Cr share theirs.
     [[nodiscard]] int index(int plane, int strip, int cell_row) const;
-    /// `row` is the cell's row of strips.
-    static void mark(Edges *row, unsigned cell, Turn turn, Limit limit);
-    [[nodiscard]] Limit limit(int qp, int other_qp, bool is_strong) const;
 
     Atlas band_;
     bool is_on_ = false, is_b_ = false;
-    std::array<Limit, 64> limits_{}; ///< By QP.
+    std::array<std::array<Limit, 64>, 2> limits_{}; ///< By QP: the normal filter's, and the strong one's.
     std::vector<Edges> edges_;
     std::vector<Item> items_;
 };
