@@ -1,7 +1,7 @@
 // Motion compensation for those who have a decoder of their own.
 #include "apps/avs/pixels/blocks.h"
 #include "apps/common/calls.h"
-#include "runtime/program.h"
+#include "runtime/layout.h"
 
 #include <climits>
 #include <fmt/format.h>
@@ -37,12 +37,14 @@ public:
         return at;
     }
 
-    /// All of that and at least `side` samples each way, from the plane itself unless it needs margins.
-    tw_view gather(const tw_context &context, int side) {
+    /// All of that and at least `side` samples each way, from the plane itself unless it needs margins or
+    /// is about to be overwritten.
+    tw_view gather(const tw_context &context, int side, const tw_view &predicted) {
         const bool is_used = low_.x < high_.x;
         const int width = is_used ? std::max(high_.x - low_.x, side) : side;
         const int height = is_used ? std::max(high_.y - low_.y, side) : side;
-        if (is_used && low_.x >= 0 && low_.y >= 0 && low_.x + width <= view_->width && low_.y + height <= view_->height) {
+        if (is_used && low_.x >= 0 && low_.y >= 0 && low_.x + width <= view_->width && low_.y + height <= view_->height &&
+ !runtime::Layout::of(*view_).overlaps(runtime::Layout::of(predicted))) {
             return apps::part_of(*view_, low_.x, low_.y, width, height);
         }
         copy_ = apps::Array(context, TW_U8, width, height);
@@ -117,7 +119,7 @@ void interpolate(tw_context &context, bool is_chroma, std::array<Source, 2> sour
         add(block, is_chroma, sources, lists);
     }
     const int reach = how.before + how.large_side + how.after;
-    const std::array references{sources[0].gather(context, reach), sources[1].gather(context, reach)};
+    const std::array references{sources[0].gather(context, reach, predicted), sources[1].gather(context, reach, predicted)};
     for (const bool is_large : {false, true}) {
         Blocks::List &list = lists.list(is_chroma, is_large);
         for (Blocks::Item &item : list.items) {

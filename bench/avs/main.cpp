@@ -11,8 +11,8 @@ namespace fs = std::filesystem;
 std::vector<fs::path> sample_streams() {
     std::vector<fs::path> streams;
     std::error_code absent;
-    for (const fs::path file : fs::directory_iterator(TILEWRIGHT_SOURCE_DIR "/../shared/data/avs", absent)) {
-        if (file.extension() == ".avs") {
+    for (const fs::directory_entry &file : fs::directory_iterator(TILEWRIGHT_SOURCE_DIR "/../shared/data/avs", absent)) {
+        if (file.path().extension() == ".avs") {
             streams.push_back(file);
         }
     }

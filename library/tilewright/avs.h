@@ -67,6 +67,7 @@ typedef struct tw_avs_block {
  * Motion compensation of `count` blocks of one plane. The three views are whole planes of u8; `first` or
  * `second` may be null if no block uses it. A vector may point any distance outside its reference, whose edge
  * samples repeat. Blocks lie within `predicted` and do not overlap, and its other samples stay as they are.
+ * With TW_CUDA each plane may be on the device; `blocks` are always on the host.
  */
 tw_status tw_avs_interpolate(tw_context *context, tw_avs_plane plane, const tw_view *first,
                              const tw_view *second, const tw_avs_block *blocks, size_t count,

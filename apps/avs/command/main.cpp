@@ -46,8 +46,12 @@ public:
     void end() {
         apps::check(tw_avs_end(&context_, decoder_), context_);
         drain();
+        bar_.reset();
     }
+    void show_progress(double share) { (bar_ ? *bar_ : bar_.emplace()).show(share); }
+    /// A bar would run into a message, so another starts after it.
     void report(std::string_view loss) {
+        bar_.reset();
         ++losses;
         fmt::print(stderr, "tilewright: {}\n", loss);
     }
@@ -82,6 +86,7 @@ private:
     Output &output_;
     tw_avs_decoder *decoder_ = nullptr;
     bool last_fitted_ = true;
+    std::optional<cli::ProgressBar> bar_;
 };
 
 int decode(const Options &options) {
@@ -92,19 +97,16 @@ int decode(const Options &options) {
     Input input(options.stream);
     Output output(options.output, wants_y4m);
     Session session(machine.context(), output);
-    {
-        cli::ProgressBar bar;
         const std::string lost = input.read_video([&](std::span<const std::uint8_t> bytes) {
             session.send(bytes);
             if (input.size() > 0) {
-                bar.show(static_cast<double>(input.position()) / static_cast<double>(input.size()));
+                session.show_progress(static_cast<double>(input.position()) / static_cast<double>(input.size()));
             }
         });
         session.end();
         if (!lost.empty()) {
             session.report(lost);
         }
-    }
     if (session.pictures > 0) {
         output.commit();
         machine.write_reports();

@@ -14,20 +14,25 @@ bool Blocks::is_empty() const {
     return std::ranges::all_of(lists_, [](const List &list) { return list.items.empty(); });
 }
 
+void Blocks::run(tw_context &context, bool is_chroma, bool is_large, const Views &views) {
+    const auto for_luma = is_large ? tilewright_avs_luma_16 : tilewright_avs_luma_8;
+    const auto for_chroma = is_large ? tilewright_avs_chroma_8 : tilewright_avs_chroma_4;
+    apps::check((is_chroma ? for_chroma : for_luma)(&context, &views.first, &views.second, &views.modes, &views.residual,
+                                                    &views.items, &views.predicted),
+                context);
+}
+
 void Blocks::predict(tw_context &context, const std::array<tw_view, 2> &references, const tw_view &residual,
                      const tw_view &predicted) {
-    constexpr std::array stages{tilewright_avs_luma_16, tilewright_avs_luma_8, tilewright_avs_chroma_8, tilewright_avs_chroma_4};
-    for (std::size_t i = 0; i < stages.size(); ++i) {
-        List &list = lists_[i];
-        if (list.items.empty()) {
-            continue;
+    for (const bool is_chroma : {false, true}) {
+        for (const bool is_large : {true, false}) {
+            if (auto &[items, modes] = list(is_chroma, is_large); !items.empty()) {
+                run(context, is_chroma, is_large,
+                    {references[0], references[1], view_of(modes, TW_U8), residual, view_of(items, TW_I32), predicted});
+                items.clear();
+                modes.clear();
+            }
         }
-        const tw_view modes = view_of(list.modes, TW_U8);
-        const tw_view items = view_of(list.items, TW_I32);
-        apps::check(stages[i](&context, references.data(), &references[1], &modes, &residual, &items, &predicted),
-                    context);
-        list.items.clear();
-        list.modes.clear();
     }
 }
 

@@ -41,6 +41,14 @@ public:
         }
     };
 
+    /// The generator's images, in its order.
+    struct Views {
+        tw_view first, second, modes, residual, items, predicted;
+    };
+
+    /// Runs one list, which may be on the device.
+    static void run(tw_context &context, bool is_chroma, bool is_large, const Views &views);
+
     List &list(bool is_chroma, bool is_large) { return lists_[(is_chroma ? 2 : 0) + (is_large ? 0 : 1)]; }
     [[nodiscard]] bool is_empty() const;
 
