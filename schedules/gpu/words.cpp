@@ -159,9 +159,10 @@ private:
         if (value.range.within(Range::of(type))) {
             return value;
         }
+        // Halide would cancel the two shifts if both were signed.
         const int spare = 32 - type.bits();
         return {type.is_uint() ? value.bits & constant((1 << type.bits()) - 1)
-                               : word((cast<int>(value.bits) << spare) >> spare),
+                               : word(cast<int>(value.bits << spare) >> spare),
                 Range::of(type)};
     }
 
