@@ -62,7 +62,7 @@ TEST_F(AvsCommand, ReadsContainers) {
         EXPECT_TRUE(succeed(fmt::format("tilewright avs a.{} -o -", kind)) == raw) << kind;
     }
     EXPECT_TRUE(succeed("cat a.ts | tilewright avs - -o -") == raw);
-    expect_failure("head -c 30000 a.ts | tilewright avs - -o cut.yuv", 1, {"with the losses above"});
+    expect_failure("head -c 12345 a.ts | tilewright avs - -o cut.yuv", 1, {"with the losses above"});
     EXPECT_EQ(read("cut.yuv").substr(0, raw.size() / 8), raw.substr(0, raw.size() / 8));
 
     succeed("ffmpeg -i coffee.png -c:v mpeg4 other.mkv");

@@ -42,7 +42,7 @@ TEST(AvsDamage, ACutKeepsThePicturesBeforeIt) {
     // Zeros alone are stuffing, and the last byte may have only the bit that ends the slice.
     for (std::size_t size = last + 3; size + 1 < stream.size(); ++size) {
         const Decoded cut = decode({stream.data(), stream.data() + size}, {.threads = 1});
-        ASSERT_THAT(cut.losses, ElementsAre(HasSubstr("TW_BAD_DATA"))) << size;
+        ASSERT_THAT(cut.losses, testing::Contains(HasSubstr("TW_BAD_DATA"))) << size;
         ASSERT_GE(cut.pictures.size(), 2);
         EXPECT_EQ(cut.pictures[1].planes, whole.pictures[1].planes);
     }
@@ -69,7 +69,7 @@ TEST(AvsDamage, ALostSliceWithNoReferenceIsGrey) {
     Units units = write_units({.width = 32, .height = 32, .pictures = "I", .slices = 1, .may_filter = false}, random);
     units.pop_back();
     const Decoded decoded = decode(joined(units));
-    EXPECT_THAT(decoded.losses, ElementsAre(HasSubstr("slice is missing")));
+    EXPECT_THAT(decoded.losses, ElementsAre(HasSubstr("2 of its 4 macroblocks")));
     ASSERT_EQ(decoded.types(), "I");
     const Bytes &luma = decoded.pictures[0].planes[0];
     EXPECT_EQ(Bytes(luma.begin() + (32 * 16), luma.end()), Bytes(32 * 16, 128));

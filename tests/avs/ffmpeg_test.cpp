@@ -36,7 +36,7 @@ TEST(AvsAsFfmpeg, EveryTypeOfMacroblock) {
 }
 
 TEST(AvsAsFfmpeg, Slices) {
-    expect_as_ffmpeg(4, {.pictures = "IPPIP", .slices = 0.4});
+    expect_as_ffmpeg(4, {.pictures = "IPPIPBP", .slices = 0.4, .has_long_slices = true});
 }
 
 TEST(AvsAsFfmpeg, LowDelay) {

@@ -23,7 +23,7 @@ public:
                 }
                 if (slice_.type == 'I') {
                     write_intra(-1);
-                } else if (slice_.type != 'p' && slice_.type != 'b' && random_.chance(0.7)) {
+                } else if (slice_.type != 'p' && slice_.type != 'b' && (must_be_intra() || random_.chance(0.7))) {
                     write_coded(std::exchange(run, 0));
                 } else if (slice_.has_skip_runs) {
                     ++run;
@@ -42,13 +42,17 @@ private:
 
     int &mode_at(int block, int dx, int dy) { return modes_[(2 * y_) + (block / 2) + 1 + dy][(2 * x_) + (block % 2) + 1 + dx]; }
 
+    [[nodiscard]] bool must_be_intra() const {
+        return recipe_.has_long_slices && x_ + 1 == slice_.columns && y_ + 1 == slice_.rows;
+    }
+
     void write_coded(int run) {
         if (slice_.has_skip_runs) {
             bits_.golomb(run);
         }
         const int first_intra = slice_.type == 'P' ? 5 : 24;
         const int pattern = random_.chance(0.3) ? 0 : random_.between(0, 63);
-        const int type = random_.chance(0.15) ? first_intra + pattern : random_.between(1, first_intra - 1);
+        const int type = must_be_intra() || random_.chance(0.15) ? first_intra + pattern : random_.between(1, first_intra - 1);
         bits_.golomb(type - (slice_.has_skip_runs ? 1 : 0));
         if (type >= first_intra) {
             write_intra(pattern);

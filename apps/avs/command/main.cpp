@@ -90,7 +90,7 @@ private:
 };
 
 int decode(const Options &options) {
-    const auto file = [](const std::filesystem::path &path) { return path == "-" ? "" : path; };
+    const auto file = [](const std::filesystem::path &path) { return path == "-" || is_other(status(path)) ? "" : path; };
     cli::check_distinct({file(options.stream)}, {file(options.output), options.machine.stats, options.machine.trace});
     const bool wants_y4m = is_y4m(options);
     cli::Machine machine(options.machine);

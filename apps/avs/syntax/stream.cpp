@@ -47,6 +47,9 @@ std::optional<Stream::Event> Stream::next() {
 
 void Stream::finish() {
     end_picture();
+    if (is_in_unit_) {
+        lose(dropped_ + static_cast<std::int64_t>(start_ - prefix), "the stream ends within a start code");
+    }
     if (events_.empty() && !has_told_anything_) {
         events_.emplace_back(apps::Failure(TW_BAD_DATA, "the stream has no AVS picture"));
     }
@@ -74,10 +77,6 @@ bool Stream::read_unit() {
     }
     is_in_unit_ = found != nullptr;
     start_ = searched_ = stop + (is_in_unit_ ? prefix : 0);
-    if (is_in_unit_ && has_ended_ && start_ == bytes_.size()) {
-        end_picture();
-        lose(dropped_ + static_cast<std::int64_t>(stop), "the stream ends within a start code");
-    }
     return true;
 }
 
