@@ -24,6 +24,14 @@ struct Origins {
     Origin operator[](int item) const { return {at(item, 0), at(item, 1), dimensions > 2 ? at(item, 2) : 0}; }
 };
 
+int dimensions_of(const Program &program) {
+    return program.work_window[2] != 0 ? 3 : 2;
+}
+
+bool is_used(const Buffer &buffer) {
+    return buffer.needed_min[0] <= buffer.needed_max[0];
+}
+
 /// What an image's window needs and what its view has, in one dimension.
 struct Reach {
     std::int64_t low, high, first, last;
@@ -48,60 +56,57 @@ tw_status check_within(Call &call, const ImageSpec &spec, const Buffer &buffer, 
         for (int item = 0; item < (moves ? origins.count : 1); ++item) {
             const std::int64_t origin = moves ? origins.at(item, d) : 0;
             if (origin + low < first || origin + high > last) {
-                return call.fail(
-                    TW_BAD_ARGUMENT,
-                    "item %d needs %s from %c = %" PRId64 " to %" PRId64 ", but its view goes from %" PRId64
-                    " to %" PRId64 "; move the origin, or pad the image",
-                    item, spec.name.data(), "xyz"[d], origin + low, origin + high, first, last);
+                return call.fail(TW_BAD_ARGUMENT,
+                                 "item %d needs %s from %c = %" PRId64 " to %" PRId64
+                                 ", but its view goes from %" PRId64 " to %" PRId64
+                                 "; move the origin, or pad the image",
+                                 item, spec.name.data(), "xyz"[d], origin + low, origin + high, first, last);
             }
         }
     }
     return TW_OK;
 }
 
-/// The range of each number of an item, for a quick look at a whole list that is packed.
-class Ranges {
-public:
+/// A quick look at all origins of a list that is packed. It may say false of one that is right.
+bool are_all_within(const Program &program, const Images &images, const Buffer *buffers, const char *list) {
+    // Of 4 items, so that the ranges repeat in whole vectors.
+    constexpr int lanes = 4;
+    using Numbers = std::uint32_t __attribute__((vector_size(4 * lanes)));
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing what is unused would slow small calls.
-    Ranges(const Program &program, const Images &images, const Buffer *buffers, int dimensions)
-        : period_(items_at_once * (program.images() - 1) * dimensions) {
-        for (int at = 0, i = 0; at < period_; i = (i + 1) % program.images()) {
-            for (int d = 0; d < dimensions && i != program.inputs - 1; ++d, ++at) {
-                const Reach reach(images.specs[i], buffers[i], d);
-                const bool is_used = buffers[i].needed_min[0] <= buffers[i].needed_max[0];
-                const std::int64_t least = is_used ? std::max<std::int64_t>(reach.first - reach.low, -max_extent) : 0;
-                const std::int64_t most = is_used ? std::min<std::int64_t>(reach.last - reach.high, max_extent) : max_extent;
-                is_possible_ &= least <= most;
-                least_[at] = least;
-                most_[at] = most;
+    std::array<std::uint32_t, std::size_t{lanes} * max_images * max_dimensions> least, most;
+    const Layout &items = images.layouts[program.inputs - 1];
+    const std::int64_t width = items.extent[0];
+    for (int at = 0, i = 0; i < program.images(); ++i) {
+        for (int d = 0; d < dimensions_of(program) && i != program.inputs - 1; ++d, ++at) {
+            const auto [low, high, first, last] = Reach(images.specs[i], buffers[i], d);
+            const std::int64_t from =
+                is_used(buffers[i]) ? std::max<std::int64_t>(first - low, -max_extent) : 0;
+            const std::int64_t to =
+                is_used(buffers[i]) ? std::min<std::int64_t>(last - high, max_extent) : max_extent;
+            if (from > to || items.stride[0] != items.sample || items.stride[1] != items.sample * width) {
+                return false;
+            }
+            for (int copy = 0; copy < lanes; ++copy) {
+                least[at + (copy * width)] = from;
+                most[at + (copy * width)] = to;
             }
         }
     }
-
-    /// May say false of a list that is right.
-    [[nodiscard]] bool hold(const char *list, const Layout &items) const {
-        if (!is_possible_ || items.stride[0] != items.sample || items.stride[1] != items.sample * items.extent[0]) {
-            return false;
+    const auto vector = [](const void *numbers, int i) {
+        Numbers some;
+        std::memcpy(&some, static_cast<const char *>(numbers) + (i * sizeof some), sizeof some);
+        return some;
+    };
+    Numbers signs{};
+    for (std::int64_t item = 0; item < items.extent[1] && items.extent[1] >= lanes; item += lanes) {
+        const char *numbers = list + (std::min(item, items.extent[1] - lanes) * items.stride[1]);
+        for (int i = 0; i < width; ++i) {
+            signs |= (vector(numbers, i) - vector(least.data(), i)) |
+                     (vector(most.data(), i) - vector(numbers, i));
         }
-        std::uint32_t signs = 0;
-        for (std::int64_t left = items.extent[0] * items.extent[1]; left > 0; left -= period_) {
-            for (std::int64_t i = 0; i < std::min<std::int64_t>(left, period_); ++i) {
-                std::uint32_t number = 0;
-                std::memcpy(&number, list + (i * sizeof number), sizeof number);
-                signs |= (number - least_[i]) | (most_[i] - number);
-            }
-            list += std::min<std::int64_t>(left, period_) * sizeof signs;
-        }
-        return signs <= INT32_MAX;
     }
-
-private:
-    static constexpr int items_at_once = 8;
-
-    int period_;
-    bool is_possible_ = true;
-    std::array<std::uint32_t, std::size_t{items_at_once} * max_images * max_dimensions> least_, most_;
-};
+    return items.extent[1] >= lanes && (signs[0] | signs[1] | signs[2] | signs[3]) <= INT32_MAX;
+}
 
 /// As most lists are: each window is further along the row of the one before, or wholly past that row.
 bool is_in_order(const Origins &origins, const Origin &window) {
@@ -215,7 +220,8 @@ private:
 };
 
 /// Where two items wrote one sample, the result would depend on timing.
-tw_status check_apart(Call &call, const ImageSpec &spec, const Buffer &buffer, const Origins &origins, const Origin &window) {
+tw_status check_apart(Call &call, const ImageSpec &spec, const Buffer &buffer, const Origins &origins,
+                      const Origin &window) {
     if (is_in_order(origins, window) ||
         (origins.dimensions == 2 ? is_on_grid<2> : is_on_grid<3>)(call, origins, window, buffer)) {
         return TW_OK;
@@ -236,20 +242,18 @@ tw_status check_apart(Call &call, const ImageSpec &spec, const Buffer &buffer, c
 tw_status check_items(Call &call, const Program &program, const Images &images, const Buffer *buffers) {
     const int list = program.inputs - 1;
     const Layout &items = images.layouts[list];
-    const int dimensions = program.work_window[2] != 0 ? 3 : 2;
+    const int dimensions = dimensions_of(program);
     const Origin window{program.work_window[0], program.work_window[1], std::max(program.work_window[2], 1)};
-    const Ranges ranges(program, images, buffers, dimensions);
     for (std::int64_t n = 0; n < items.extent[Layout::batch]; ++n) {
         const char *const data = items.data + (n * items.stride[Layout::batch]);
-        const bool is_within = ranges.hold(data, items);
+        const bool is_within = are_all_within(program, images, buffers, data);
         for (int i = 0; i < program.images(); ++i) {
-            if (i == list || buffers[i].needed_min[0] > buffers[i].needed_max[0]) {
+            if (i == list || !is_used(buffers[i])) {
                 continue;
             }
             const std::int64_t column = (i < list ? i : i - 1) * std::int64_t{dimensions};
-            const Origins origins{data + (column * items.stride[0]),
-                                  items.stride[0], items.stride[1], dimensions,
-                                  static_cast<int>(items.extent[1])};
+            const Origins origins{data + (column * items.stride[0]), items.stride[0], items.stride[1],
+                                  dimensions, static_cast<int>(items.extent[1])};
             TW_TRY(check_within(call, images.specs[i], buffers[i], origins, !is_within));
             TW_TRY(i > list ? check_apart(call, images.specs[i], buffers[i], origins, window) : TW_OK);
         }

@@ -4,12 +4,14 @@ tilewright_add_app(avs
         pixels/band.cpp pixels/blocks.cpp pixels/edges.cpp pixels/intra.cpp
         syntax/bits.cpp syntax/coefficients.cpp syntax/headers.cpp syntax/macroblocks.cpp syntax/slices.cpp
         syntax/stream.cpp)
+target_compile_options(tilewright_avs PRIVATE -fno-semantic-interposition)
 tilewright_add_app_stage(avs luma_16 GENERATOR prediction WORK_LIST 16x16)
 tilewright_add_app_stage(avs luma_8 GENERATOR prediction WORK_LIST 8x8)
 tilewright_add_app_stage(avs chroma_8 GENERATOR prediction PARAMS chroma=true WORK_LIST 8x8)
 tilewright_add_app_stage(avs chroma_4 GENERATOR prediction PARAMS chroma=true WORK_LIST 4x4)
 tilewright_add_app_stage(avs transform TARGETS x86 cuda WORK_LIST 8x8)
 tilewright_add_app_stage(avs loop_filter TARGETS x86 cuda WORK_LIST 128x8)
+tilewright_add_app_stage(avs sides TARGETS x86 cuda)
 tilewright_add_app_stage(avs margins TARGETS x86 cuda)
 
 tilewright_add_app_command(avs command/container.cpp command/input.cpp command/main.cpp command/output.cpp)
