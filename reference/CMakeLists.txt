@@ -1,3 +1,10 @@
 add_library(tilewright_reference STATIC canny.cpp image.cpp linear.cpp neighbourhoods.cpp pointwise.cpp scores.cpp)
 target_sources(tilewright_reference PRIVATE stereo.cpp terrain.cpp)
 target_link_libraries(tilewright_reference PUBLIC tilewright_base)
+
+add_library(tilewright_segment_reference STATIC segment.cpp)
+target_link_libraries(tilewright_segment_reference PUBLIC tilewright_base)
+if(TARGET tilewright_itk)
+    add_library(tilewright_segment_itk STATIC segment_itk.cpp)
+    target_link_libraries(tilewright_segment_itk PUBLIC tilewright_segment_reference tilewright_itk)
+endif()

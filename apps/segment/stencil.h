@@ -14,7 +14,9 @@ using Halide::Func;
 using Around = std::function<Expr(const Point &)>;
 
 inline Around around(const Func &func, const std::vector<Halide::Var> &at) {
-    return [=](const Point &offset) { return Expr(func(at[0] + offset[0], at[1] + offset[1], at[2] + offset[2])); };
+    return [=](const Point &offset) {
+        return Expr(func(at[0] + offset[0], at[1] + offset[1], at[2] + offset[2]));
+    };
 }
 
 inline Point moved(Point offset, int axis, int by) {
@@ -28,7 +30,7 @@ inline Expr square(const Expr &e) {
 
 /// A generator over a list of blocks.
 template <typename Self>
-class BlockGenerator : public Halide::Generator<Self> {
+class BlockGenerator : public Halide::Generator<Self> { // NOLINT(bugprone-crtp-*): other bases come between.
 public:
     Halide::GeneratorParam<int> axes{"axes", 3};
     /// The volume's first and last voxel along each axis, counted from the block's origin.

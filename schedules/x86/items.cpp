@@ -6,7 +6,9 @@
 #include "schedules/x86/fold.h"
 #include "schedules/x86/group.h"
 #include "schedules/x86/points.h"
+#include "schedules/x86/registers.h"
 #include "schedules/x86/rows.h"
+#include "schedules/x86/window.h"
 
 #include <bit>
 #include <fmt/format.h>
@@ -27,10 +29,6 @@ constexpr int longest_period = 16;
 /// 0 unless it is fixed.
 int side_of(const Interval &range) {
     return static_cast<int>(as_const_int(simplify(extent(range))).value_or(0));
-}
-
-int floor_power(int n) {
-    return static_cast<int>(std::bit_floor(static_cast<unsigned>(n)));
 }
 
 bool has_conditions(const Definitions &definitions) {
@@ -121,6 +119,7 @@ Stmt compute_items(const Plan &plan, const Regions &regions, const Knobs &knobs,
     std::int64_t stack_left = stack_bytes;
     Expr cycles(0.0);
     const Branches branches(graph);
+    const bool is_small = fits_registers(graph);
     const Branches::Evaluate evaluate = [&](const Expr &condition, const auto &use) {
         return use(common_subexpression_elimination(memory.flatten(condition)));
     };
@@ -129,8 +128,17 @@ Stmt compute_items(const Plan &plan, const Regions &regions, const Knobs &knobs,
         if (stage->kind != Stage::Kind::output) {
             allocations.push_back(memory.allocate_densely(stage->name, region.stored, stack_left));
         }
+        if (is_small && stage->kind != Stage::Kind::output) {
+            code.push_back(clear_registers(regions, memory, *stage, knobs.register_bytes));
+        }
         code.push_back(branches.run(*stage, evaluate, [&](const Definitions &definitions) {
-            return compute_window(memory, *stage, definitions, region, knobs.stages.at(stage->name));
+            const std::optional<Stmt> unrolled =
+                is_small && !has_conditions(definitions)
+                    ? compute_in_registers(graph, regions, memory, *stage, definitions, knobs.register_bytes)
+                    : std::nullopt;
+            return unrolled
+                       ? *unrolled
+                       : compute_window(memory, *stage, definitions, region, knobs.stages.at(stage->name));
         }));
         cycles += cycles_of(*stage, region);
     }
