@@ -5,8 +5,8 @@ tilewright_add_app(avs
         syntax/bits.cpp syntax/coefficients.cpp syntax/headers.cpp syntax/macroblocks.cpp syntax/slices.cpp
         syntax/stream.cpp)
 target_compile_options(tilewright_avs PRIVATE -fno-semantic-interposition)
-tilewright_add_app_stage(avs luma_16 GENERATOR prediction WORK_LIST 16x16)
-tilewright_add_app_stage(avs luma_8 GENERATOR prediction WORK_LIST 8x8)
+tilewright_add_app_stage(avs luma_16 GENERATOR prediction WORK_LIST 16x16 SCHEDULE generators/luma.json)
+tilewright_add_app_stage(avs luma_8 GENERATOR prediction WORK_LIST 8x8 SCHEDULE generators/luma.json)
 tilewright_add_app_stage(avs chroma_8 GENERATOR prediction PARAMS chroma=true WORK_LIST 8x8)
 tilewright_add_app_stage(avs chroma_4 GENERATOR prediction PARAMS chroma=true WORK_LIST 4x4)
 tilewright_add_app_stage(avs transform TARGETS x86 cuda WORK_LIST 8x8)

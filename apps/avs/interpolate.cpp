@@ -1,5 +1,6 @@
 // Motion compensation for those who have a decoder of their own.
 #include "apps/avs/pixels/blocks.h"
+#include "apps/avs/tuned.h"
 #include "apps/common/calls.h"
 #include "runtime/layout.h"
 
@@ -18,50 +19,72 @@ void check_plane(const tw_view &view, const char *name) {
     }
 }
 
-/// What the blocks read of one reference.
-class Source {
+Pairs vectors_of(const tw_avs_block &block) {
+    return std::bit_cast<Pairs>(block.vectors);
+}
+
+/// All ones for each reference that the block uses.
+Pairs uses_of(const tw_avs_block &block) {
+    return (Pairs{1, 1, 2, 2} & block.references) != 0;
+}
+
+/// The rectangles that the blocks read of the two references.
+class Sources {
 public:
-    Source(const tw_view *view, const char *name) : view_(view), name_(name) {
-        if (view != nullptr) {
-            check_plane(*view, name);
+    Sources(const Interpolation &how, const std::array<const tw_view *, 2> &planes) : how_(how), planes_(planes) {
+        for (int i = 0; i < 2; ++i) {
+            if (planes[i] != nullptr) {
+                check_plane(*planes[i], names[i]);
+                sizes_[2 * i] = planes[i]->width;
+                sizes_[(2 * i) + 1] = planes[i]->height;
+            }
         }
     }
 
-    Point read(const Interpolation &how, Point place, const std::int32_t *vector, int side) {
-        if (view_ == nullptr) {
-            throw UsageError(fmt::format("a block uses {}, which is null", name_));
-        }
-        const Point at{how.moved(place.x, vector[0], side, view_->width), how.moved(place.y, vector[1], side, view_->height)};
-        low_ = {std::min(low_.x, at.x - how.before), std::min(low_.y, at.y - how.before)};
-        high_ = {std::max(high_.x, at.x + side + how.after), std::max(high_.y, at.y + side + how.after)};
-        return at;
+    /// Of a block that is predicted in squares of `side`.
+    void include(const tw_avs_block &block, int side) {
+        const Point last{block.x + block.width - side, block.y + block.height - side};
+        const Pairs from = how_.moved({block.x, block.y}, vectors_of(block), side, sizes_) - how_.before;
+        const Pairs to = how_.moved(last, vectors_of(block), side, sizes_) + (side + how_.after);
+        low_ = uses_of(block) ? least(low_, from) : low_;
+        high_ = uses_of(block) ? greatest(high_, to) : high_;
     }
 
-    /// All of that and at least `side` samples each way, from the plane itself unless it needs margins or
-    /// is about to be overwritten.
-    tw_view gather(const tw_context &context, int side, const tw_view &predicted) {
-        const bool is_used = low_.x < high_.x;
-        const int width = is_used ? std::max(high_.x - low_.x, side) : side;
-        const int height = is_used ? std::max(high_.y - low_.y, side) : side;
-        if (is_used && low_.x >= 0 && low_.y >= 0 && low_.x + width <= view_->width && low_.y + height <= view_->height &&
- !runtime::Layout::of(*view_).overlaps(runtime::Layout::of(predicted))) {
-            return apps::part_of(*view_, low_.x, low_.y, width, height);
+    /// The plane itself unless it needs margins or is about to be overwritten. Any block's window fits.
+    tw_view gather(const tw_context &context, int i, const tw_view &predicted) {
+        const int reach = how_.before + how_.large_side + how_.after;
+        const Point low{low_[2 * i], low_[(2 * i) + 1]};
+        if (low.x == INT_MAX) {
+            return (copies_[i] = apps::Array(context, TW_U8, reach, reach)).view();
         }
-        copy_ = apps::Array(context, TW_U8, width, height);
-        if (is_used) {
-            extend(context, apps::part_of(*view_, 0, 0, view_->width, view_->height), shift(), copy_.view());
+        if (planes_[i] == nullptr) {
+            throw UsageError(fmt::format("a block uses {}, which is null", names[i]));
         }
-        return copy_.view();
+        const tw_view &plane = *planes_[i];
+        const int width = std::max(high_[2 * i] - low.x, reach);
+        const int height = std::max(high_[(2 * i) + 1] - low.y, reach);
+        if (low.x >= 0 && low.y >= 0 && low.x + width <= plane.width && low.y + height <= plane.height &&
+            !runtime::Layout::of(plane).overlaps(runtime::Layout::of(predicted))) {
+            return apps::part_of(plane, low.x, low.y, width, height);
+        }
+        copies_[i] = apps::Array(context, TW_U8, width, height);
+        extend(context, apps::part_of(plane, 0, 0, plane.width, plane.height), {-low.x, -low.y}, copies_[i].view());
+        return copies_[i].view();
     }
 
-    /// From the plane's coordinates to those of what was gathered.
-    [[nodiscard]] Point shift() const { return {-low_.x, -low_.y}; }
+    /// Where one square of a block lies in what was gathered.
+    [[nodiscard]] Pairs origins(const tw_avs_block &block, Point place, int side) const {
+        const Pairs moved = how_.moved(place, vectors_of(block), side, sizes_);
+        return moved - (uses_of(block) ? low_ : moved - how_.before);
+    }
 
 private:
-    const tw_view *view_;
-    const char *name_;
-    Point low_{INT_MAX, INT_MAX}, high_{-INT_MAX, -INT_MAX};
-    apps::Array copy_;
+    static constexpr std::array names{"first", "second"};
+
+    Interpolation how_;
+    std::array<const tw_view *, 2> planes_;
+    Pairs sizes_{}, low_ = Pairs{} + INT_MAX, high_ = Pairs{} + INT_MIN;
+    std::array<apps::Array, 2> copies_;
 };
 
 void check_blocks(std::span<const tw_avs_block> blocks, int unit, const tw_view &predicted) {
@@ -92,46 +115,55 @@ void check_blocks(std::span<const tw_avs_block> blocks, int unit, const tw_view 
     }
 }
 
-void add(const tw_avs_block &block, bool is_chroma, std::array<Source, 2> &sources, Blocks &lists) {
-    const Interpolation &how = interpolations[is_chroma ? 1 : 0];
-    const bool is_large = ((block.width | block.height) & (how.large_side - 1)) == 0;
-    const int side = is_large ? how.large_side : how.large_side / 2;
-    Blocks::List &list = lists.list(is_chroma, is_large);
-    const auto fractions = [&](int i) { return std::array{how.fraction(block.vectors[i][0]), how.fraction(block.vectors[i][1])}; };
-    list.set({.fractions = {fractions(0), fractions(1)}, .references = static_cast<std::uint8_t>(block.references)});
-    for (int y = block.y; y < block.y + block.height; y += side) {
-        for (int x = block.x; x < block.x + block.width; x += side) {
-            const auto from = [&](int i) {
-                return (block.references >> i & 1) != 0 ? sources[i].read(how, {x, y}, block.vectors[i], side) : Point{};
-            };
-            list.add({from(0), from(1)}, {}, {x, y});
-        }
-    }
-}
-
-void interpolate(tw_context &context, bool is_chroma, std::array<Source, 2> sources,
+void interpolate(tw_context &context, bool is_chroma, const std::array<const tw_view *, 2> &planes,
                  std::span<const tw_avs_block> blocks, const tw_view &predicted) {
-    const Interpolation &how = interpolations[is_chroma ? 1 : 0];
+    const Interpolation how = interpolations[is_chroma ? 1 : 0];
+    Sources sources(how, planes);
     check_plane(predicted, "predicted");
     check_blocks(blocks, how.large_side / 2, predicted);
-    Blocks lists;
-    for (const tw_avs_block &block : blocks) {
-        add(block, is_chroma, sources, lists);
-    }
-    const int reach = how.before + how.large_side + how.after;
-    const std::array references{sources[0].gather(context, reach, predicted), sources[1].gather(context, reach, predicted)};
-    for (const bool is_large : {false, true}) {
-        Blocks::List &list = lists.list(is_chroma, is_large);
-        for (Blocks::Item &item : list.items) {
-            for (int i = 0; i < 2; ++i) {
-                const bool is_used = (list.modes[item.mode.y].references >> i & 1) != 0;
-                item.references[i] = is_used ? item.references[i] + sources[i].shift() : Point{how.before, how.before};
-            }
+    const auto side_of = [&](const tw_avs_block &block) {
+        return ((block.width | block.height) & (how.large_side - 1)) == 0 ? how.large_side : how.large_side / 2;
+    };
+    run_tuned([&] {
+        for (const tw_avs_block &block : blocks) {
+            sources.include(block, side_of(block));
         }
+    });
+    const std::array references{sources.gather(context, 0, predicted), sources.gather(context, 1, predicted)};
+
+    // On the processor each thread makes its own lists, which are short enough to stay in its cache. A stage
+    // copies whole any plane whose samples lie apart, so that must happen only once.
+    const auto has_gaps = [](const tw_view &view) { return view.pixel_stride != 0 && view.pixel_stride != 1; };
+    const bool is_one_batch = context.target == TW_CUDA || context.target == TW_SPU || has_gaps(predicted) || std::ranges::any_of(references, has_gaps);
+    const std::size_t batch = is_one_batch ? blocks.size() : 512;
+    const auto predict = [&](int number, tw_context &own) {
+        const auto some = blocks.subspan(number * batch, std::min(batch, blocks.size() - (number * batch)));
+        Blocks lists;
+        for (const bool is_large : {false, true}) {
+            lists.list(is_chroma, is_large).items.reserve(some.size());
+            lists.list(is_chroma, is_large).modes.reserve(some.size());
+        }
+        run_tuned([&] {
+            for (const tw_avs_block &block : some) {
+                const int side = side_of(block);
+                Blocks::List &list = lists.list(is_chroma, side == how.large_side);
+                list.add_mode(vectors_of(block), block.references);
+                for (int y = block.y; y < block.y + block.height; y += side) {
+                    for (int x = block.x; x < block.x + block.width; x += side) {
+                        list.add(sources.origins(block, {x, y}, side), {}, {x, y});
+                    }
+                }
+            }
+        });
+        static constexpr std::array<std::int16_t, 256> no_residual{};
+        lists.predict(own, references, tw_image(no_residual.data(), TW_I16, 16, 16, 1),
+                      apps::part_of(predicted, 0, 0, predicted.width, predicted.height));
+    };
+    if (blocks.size() <= batch) {
+        predict(0, context);
+    } else {
+        apps::parallel_for(context, static_cast<int>(((blocks.size() - 1) / batch) + 1), predict);
     }
-    static constexpr std::array<std::int16_t, 256> no_residual{};
-    lists.predict(context, references, tw_image(no_residual.data(), TW_I16, 16, 16, 1),
-                  apps::part_of(predicted, 0, 0, predicted.width, predicted.height));
 }
 
 } // namespace
@@ -147,7 +179,7 @@ tw_status tw_avs_interpolate(tw_context *context, tw_avs_plane plane, const tw_v
         if (plane != TW_AVS_LUMA && plane != TW_AVS_CHROMA) {
             throw UsageError("the plane is neither TW_AVS_LUMA nor TW_AVS_CHROMA");
         }
-        avs::interpolate(used, plane == TW_AVS_CHROMA, {avs::Source(first, "first"), avs::Source(second, "second")},
+        avs::interpolate(used, plane == TW_AVS_CHROMA, {first, second},
                          {blocks, count}, *predicted);
     });
 }

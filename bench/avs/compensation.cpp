@@ -115,16 +115,11 @@ private:
     void add(int plane, const tw_avs_block &block) {
         const avs::Interpolation &how = avs::interpolations[plane == 0 ? 0 : 1];
         const tw_view size = plane_of(predicted_.host, plane);
-        avs::Mode mode{.references = static_cast<std::uint8_t>(block.references)};
-        std::array<Point, 2> from{};
-        for (int i = 0; i < 2; ++i) {
-            const auto [x, y] = block.vectors[i];
-            mode.fractions[i] = {how.fraction(x), how.fraction(y)};
-            from[i] = atlas.at(plane) + Point{how.moved(block.x, x, block.width, size.width), how.moved(block.y, y, block.height, size.height)};
-        }
+        const auto vectors = std::bit_cast<avs::Pairs>(block.vectors);
+        const avs::Pairs from = how.moved({block.x, block.y}, vectors, block.width, avs::twice({size.width, size.height}));
         Blocks::List &list = lists_.list(plane != 0, side_ == 16);
-        list.set(mode);
-        list.add(from, {}, atlas.at(plane) + Point{block.x, block.y});
+        list.add_mode(vectors, block.references);
+        list.add(from + avs::twice(atlas.at(plane)), {}, atlas.at(plane) + Point{block.x, block.y});
     }
 
     tw_view placed(tw_view list) {

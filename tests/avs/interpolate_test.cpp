@@ -69,6 +69,25 @@ TEST_P(AvsInterpolation, EqualsTheReference) {
     }
 }
 
+/// Threads share a long list. The planes are those of NV12 too, whose samples lie apart.
+TEST_P(AvsInterpolation, TakesAWholePlaneOfChroma) {
+    Random random(4);
+    const Pixels plane = random.image(TW_U8, 320, 256, 1);
+    const Blocks blocks = draw_blocks(random, 4, plane, 40);
+    const Pixels expected = expected_of(TW_AVS_CHROMA, {plane, plane}, blocks, plane);
+    for (const int channels : {1, 2}) {
+        const Pixels both = drawn(TW_U8, 320, 256, plane, channels);
+        std::array buffers{Buffer(both), Buffer(both)};
+        for (Buffer &buffer : buffers) {
+            buffer.view.channels = 1;
+            buffer.view.pixel_stride = channels;
+        }
+        context.threads = 3;
+        run(TW_AVS_CHROMA, &buffers[0].view, &buffers[0].view, blocks, buffers[1].view);
+        EXPECT_TRUE(same(buffers[1].image(), expected));
+    }
+}
+
 /// Black and white take the sums to their limits. No vector leaves the plane, so it is read where it is.
 TEST_P(AvsInterpolation, HasRoomAtEveryPosition) {
     Random random(2);

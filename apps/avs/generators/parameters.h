@@ -6,8 +6,8 @@
 namespace tilewright::avs {
 
 /// How a block is predicted.
-struct Mode {
-    std::array<std::array<std::uint8_t, 2>, 2> fractions; ///< x and y, in each reference.
+struct alignas(4) Mode {
+    std::array<std::uint8_t, 4> vectors; ///< The low bits of x and y, for each reference.
     std::uint8_t references;                              ///< A bit for each.
     std::uint8_t coded;                                   ///< A bit for each block of 8x8 that has a residual.
     std::uint8_t is_weighted;

@@ -111,7 +111,7 @@ private:
 
     Expr weighted(const Func &reference, int number) {
         const auto fraction = [&](int axis) {
-            return min(field(offsetof(Mode, fractions) + (2 * number) + axis), is_chroma ? 7 : 3);
+            return field(offsetof(Mode, vectors) + (2 * number) + axis) % (is_chroma ? 8 : 4);
         };
         const std::string name = number == 0 ? "first" : "second";
         Func moved(name + "_moved");

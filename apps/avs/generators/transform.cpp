@@ -23,7 +23,7 @@ constexpr std::array<std::array<int, 4>, 8> basis{{{8, 8, 8, 8},
 Expr part(int parity, const Expr &place, const std::function<Expr(int)> &coefficient) {
     Expr sum = 0;
     for (int k = parity; k < 8; k += 2) {
-        sum += i32(coefficient(k)) * mux(place, {basis[k][0], basis[k][1], basis[k][2], basis[k][3]});
+        sum += widening_mul(coefficient(k), i16(mux(place, {basis[k][0], basis[k][1], basis[k][2], basis[k][3]})));
     }
     return sum;
 }

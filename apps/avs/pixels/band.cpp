@@ -1,6 +1,7 @@
 #include "apps/avs/pixels/band.h"
 
 #include "apps/avs/syntax/tables.h"
+#include "apps/avs/tuned.h"
 #include "apps/common/calls.h"
 
 #include <climits>
@@ -38,69 +39,70 @@ void Band::begin_picture(const PictureHeader &header) {
     filter_.begin_picture(header);
 }
 
-void Band::add_inter(const Macroblock &macroblock, const Row &row, int column) {
-    const bool is_whole = macroblock.is_whole;
-    const int side = is_whole ? 16 : 8;
-    Blocks::List &luma = blocks_.list(false, is_whole);
-    Blocks::List &chroma = blocks_.list(true, is_whole);
+/// Its blocks all have `Side` in luma.
+template <int Side>
+void Band::add_inter(const Macroblock &macroblock, const Places &places, const Row &row, int column) {
+    constexpr bool is_whole = Side == 16;
     for (int block = 0; block < (is_whole ? 1 : 4); ++block) {
         // The first image is a P picture's newer reference, or a B picture's forward one.
-        const Motion &ahead = macroblock.motion[forward][block];
-        const Motion &behind = macroblock.motion[backward][block];
-        const std::array motions{ahead.reference == 0 ? ahead : Motion{}, ahead.reference == 1 ? ahead : behind};
-        const std::uint8_t references = (motions[0].reference >= 0 ? 1 : 0) | (motions[1].reference >= 0 ? 2 : 0);
-        const Point within{block % 2 * 8, block / 2 * 8};
-        const Point place = Point{16 * column, 16 * row.y} + within;
+        const Motion ahead = macroblock.motion[forward][block];
+        const Motion second = ahead.reference == 1 ? ahead : macroblock.motion[backward][block];
+        const int references = (ahead.reference == 0 ? 1 : 0) | (second.reference >= 0 ? 2 : 0);
+        const Pairs vectors{ahead.x, ahead.y, second.x, second.y};
+        const Point place{(16 * column) + (block % 2 * 8), (16 * row.y) + (block / 2 * 8)};
+        const Point of_chroma{place.x >> 1, place.y >> 1};
+        const Pairs in_luma = interpolations[0].moved(place, vectors, Side, places.size);
+        const Pairs in_chroma = interpolations[1].moved(of_chroma, vectors, Side / 2, places.size >> 1);
 
-        const auto add = [&]<int Plane>(Blocks::List &list, unsigned coded) {
-            constexpr Interpolation how = interpolations[Plane == 0 ? 0 : 1];
-            constexpr int scale = Plane == 0 ? 0 : 1;
-            const auto moved = [&](const Motion &motion) {
-                return frame_.at(Plane) +
-                       Point{how.moved(place.x >> scale, motion.x, side >> scale, frame_.columns() * Atlas::side(Plane)),
-                             how.moved(place.y >> scale, motion.y, side >> scale, frame_.rows() * Atlas::side(Plane))};
-            };
-            const auto fractions = [&](const Motion &motion) {
-                return std::array{how.fraction(motion.x), how.fraction(motion.y)};
-            };
-            Mode &mode = list.modes.emplace_back();
-            mode.fractions = {fractions(motions[0]), fractions(motions[1])};
-            mode.references = references;
+        const auto add = [&](int plane, Point to, Pairs from, int coded) {
+            Blocks::List &list = blocks_.list(plane != 0, is_whole);
+            Mode &mode = list.add_mode(vectors, references);
             mode.coded = coded;
-            mode.is_weighted = macroblock.is_weighted;
-            mode.weights = row.weights[scale];
-            const Point to = atlas_.at(Plane, column, rows_) + Point{within.x >> scale, within.y >> scale};
-            list.add({moved(motions[0]), moved(motions[1])}, to, to);
+            mode.is_weighted = macroblock.is_weighted ? 1 : 0;
+            mode.weights = row.weights[plane == 0 ? 0 : 1];
+            list.add(from + places.in_frame[plane], to + places.in_band[plane], to + places.in_band[plane]);
         };
-        add.operator()<0>(luma, is_whole ? macroblock.coded & 15 : macroblock.coded >> block & 1);
-        add.operator()<1>(chroma, macroblock.coded >> 4 & 1);
-        add.operator()<2>(chroma, macroblock.coded >> 5);
-        for (int i = 0; i < 2; ++i) {
-            const int last = std::max(place.y + side + (motions[i].y >> 2) + 4, 1);
-            needs_[i] = std::max(needs_[i], motions[i].reference >= 0 ? last : 0);
+        add(0, place, in_luma, is_whole ? macroblock.coded & 15 : macroblock.coded >> block & 1);
+        add(1, of_chroma, in_chroma, macroblock.coded >> 4 & 1);
+        add(2, of_chroma, in_chroma, macroblock.coded >> 5);
+
+        // With the rows that chroma reads beyond a block.
+        const Pairs ends = greatest(in_luma + (Side + 4), Pairs{} + 1);
+        needs_[0] = std::max(needs_[0], ends[1] & -(references & 1));
+        needs_[1] = std::max(needs_[1], ends[3] & -(references >> 1));
+    }
+}
+
+void Band::add_macroblocks(const Row &row) {
+    Places places{.size = twice({16 * frame_.columns(), 16 * frame_.rows()})};
+    for (int plane = 0; plane < 3; ++plane) {
+        places.in_frame[plane] = twice(frame_.at(plane));
+        places.in_band[plane] = atlas_.at(plane, 0, -first_row_);
+    }
+    const Atlas atlas = atlas_;
+    for (int column = 0; column < atlas.columns(); ++column) {
+        const Macroblock &macroblock = row.macroblocks[column];
+        for (unsigned left = macroblock.coded; left != 0; left &= left - 1) {
+            const int block = std::countr_zero(left);
+            (macroblock.is_intra ? intra_transforms_ : inter_transforms_).emplace_back() = {{0, block_count_++},
+                            {0, block < 4 ? macroblock.qp : chroma_qps[macroblock.qp]},
+                            atlas.of_block(block, column, rows_)};
+        }
+        if (macroblock.is_intra) {
+            const bool has_above = row.above != nullptr && !macroblock.is_blank;
+            intra_.emplace_back() = {column, rows_, macroblock.modes, macroblock.chroma_mode, macroblock.coded,
+                              column > 0 && !macroblock.is_blank, has_above,
+                              has_above && column + 1 < atlas.columns()};
+        } else if (macroblock.is_whole) {
+            add_inter<16>(macroblock, places, row, column);
+        } else {
+            add_inter<8>(macroblock, places, row, column);
         }
     }
 }
 
 void Band::add(const Row &row) {
-    for (int column = 0; column < atlas_.columns(); ++column) {
-        const Macroblock &macroblock = row.macroblocks[column];
-        for (unsigned left = macroblock.coded; left != 0; left &= left - 1) {
-            const int block = std::countr_zero(left);
-            (macroblock.is_intra ? intra_transforms_ : inter_transforms_)
-                .push_back({{0, block_count_++},
-                            {0, block < 4 ? macroblock.qp : chroma_qps[macroblock.qp]},
-                            atlas_.of_block(block, column, rows_)});
-        }
-        if (macroblock.is_intra) {
-            const bool has_above = row.above != nullptr && !macroblock.is_blank;
-            intra_.push_back({column, rows_, macroblock.modes, macroblock.chroma_mode, macroblock.coded,
-                              column > 0 && !macroblock.is_blank, has_above,
-                              has_above && column + 1 < atlas_.columns()});
-        } else {
-            add_inter(macroblock, row, column);
-        }
-    }
+    run_tuned([&] { add_macroblocks(row); });
     filter_.add(row, rows_++);
 }
 

@@ -33,7 +33,16 @@ private:
         Point levels, step, residual;
     };
 
-    void add_inter(const Macroblock &macroblock, const Row &row, int column);
+    /// The size of luma, and where each plane's first sample is or would be.
+    struct Places {
+        Pairs size;
+        std::array<Pairs, 3> in_frame;
+        std::array<Point, 3> in_band;
+    };
+
+    void add_macroblocks(const Row &row);
+    template <int Side>
+    void add_inter(const Macroblock &macroblock, const Places &places, const Row &row, int column);
     void transform(tw_context context, std::vector<Transform> &items, const tw_view &residual);
     void reconstruct_intra_macroblocks(bool has_inter);
     void fill_margins(const tw_view &frame) const;

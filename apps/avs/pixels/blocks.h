@@ -7,18 +7,38 @@
 
 namespace tilewright::avs {
 
+/// x and y for the first reference, and then for the second.
+using Pairs = std::int32_t __attribute__((vector_size(16)));
+
+inline Pairs twice(Point point) {
+    return Pairs{point.x, point.y, point.x, point.y};
+}
+
+inline Pairs least(Pairs a, Pairs b) {
+    return a < b ? a : b;
+}
+
+inline Pairs greatest(Pairs a, Pairs b) {
+    return a > b ? a : b;
+}
+
+/// For a Mode.
+inline auto low_bytes(Pairs vectors) {
+    using Bytes = std::uint8_t __attribute__((vector_size(4)));
+    return std::bit_cast<decltype(Mode::vectors)>(__builtin_convertvector(vectors, Bytes));
+}
+
 /// How a kind of plane is interpolated.
 struct Interpolation {
     int fraction_bits;
     int before, after; ///< The samples that it reads beyond a block.
     int large_side;    ///< A small block has half of it.
 
-    /// Where a block lies in a reference, along an axis of `extent` samples. Further out, all that it reads
-    /// would be the same edge sample.
-    [[nodiscard]] constexpr int moved(int place, int vector, int side, int extent) const {
-        return std::clamp(place + (vector >> fraction_bits), 1 - side - after, extent - 1 + before);
+    /// Where a block lies in references of those sizes. Further out, all that it reads would be the same edge
+    /// sample.
+    [[nodiscard]] Pairs moved(Point place, Pairs vectors, int side, Pairs sizes) const {
+        return least(greatest(twice(place) + (vectors >> fraction_bits), Pairs{} + (1 - side - after)), sizes + (before - 1));
     }
-    [[nodiscard]] constexpr std::uint8_t fraction(int vector) const { return vector & ((1 << fraction_bits) - 1); }
 };
 
 inline constexpr std::array<Interpolation, 2> interpolations{{{2, 2, 3, 16}, {3, 0, 1, 8}}};
@@ -34,10 +54,16 @@ public:
         std::vector<Item> items;
         std::vector<Mode> modes;
 
-        /// The blocks that are added next have this mode.
-        void set(const Mode &mode) { modes.push_back(mode); }
-        void add(const std::array<Point, 2> &references, Point residual, Point predicted) {
-            items.push_back({references, {0, static_cast<int>(modes.size()) - 1}, residual, predicted});
+        /// For the blocks that are added next. It is filled in place, since a copy would wait for its stores.
+        Mode &add_mode(Pairs vectors, int references) {
+            Mode &mode = modes.emplace_back();
+            mode.vectors = low_bytes(vectors);
+            mode.references = references;
+            return mode;
+        }
+        void add(Pairs references, Point residual, Point predicted) {
+            const Point mode{0, static_cast<int>(modes.size()) - 1};
+            items.emplace_back() = {std::bit_cast<std::array<Point, 2>>(references), mode, residual, predicted};
         }
     };
 
