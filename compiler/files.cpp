@@ -3,10 +3,14 @@
 #include "generators/error.h"
 
 #include <array>
+#include <csignal>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fstream>
 #include <glib.h>
+#include <mutex>
+#include <set>
+#include <thread>
 #include <unistd.h>
 
 namespace tilewright {
@@ -17,6 +21,16 @@ namespace {
 
 [[noreturn]] void fail(const char *verb, const fs::path &path) {
     throw Error(fmt::format("cannot {} {}: {}", verb, path.string(), g_strerror(errno)));
+}
+
+/// What the whole process has staged. It is never destroyed, since a signal may come during exit.
+struct Registry {
+    std::mutex mutex;
+    std::set<fs::path> files;
+};
+Registry &registry() {
+    static auto *one = new Registry;
+    return *one;
 }
 
 } // namespace
@@ -49,8 +63,10 @@ std::string read_text_file(const fs::path &path, std::size_t limit) {
 }
 
 StagedFiles::~StagedFiles() {
+    const std::scoped_lock lock(registry().mutex);
     for (const auto &[staged, destination] : moves_) {
         unlink(staged.c_str());
+        registry().files.erase(staged);
     }
 }
 
@@ -63,12 +79,14 @@ fs::path StagedFiles::add(const fs::path &destination) {
             fmt::format("cannot write {}: it is not a file; choose another name", destination.string()));
     }
     std::string staged = target.parent_path() / ".tilewright-XXXXXX";
+    const std::scoped_lock lock(registry().mutex);
     const int descriptor = g_mkstemp_full(staged.data(), O_WRONLY | O_CLOEXEC, 0666);
     if (descriptor < 0) {
         fail("write", destination);
     }
     close(descriptor);
     moves_.emplace_back(staged, target);
+    registry().files.insert(staged);
     if (fs::exists(existing)) {
         fs::permissions(staged, existing.permissions());
     }
@@ -85,9 +103,33 @@ void StagedFiles::add(const fs::path &destination, std::string_view contents) {
 }
 
 void StagedFiles::commit() {
+    const std::scoped_lock lock(registry().mutex);
     for (; !moves_.empty(); moves_.pop_back()) {
         fs::rename(moves_.back().first, moves_.back().second);
+        registry().files.erase(moves_.back().first);
     }
+}
+
+void remove_staged_files_on_signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        // Under nohup, for one, it stays ignored.
+        if (struct sigaction now{}; sigaction(number, nullptr, &now) == 0 && now.sa_handler == SIG_DFL) {
+            sigaddset(&signals, number);
+        }
+    }
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    std::thread([signals] {
+        int number = 0;
+        sigwait(&signals, &number);
+        const std::scoped_lock lock(registry().mutex);
+        for (const fs::path &file : registry().files) {
+            unlink(file.c_str());
+        }
+        pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+        (void)std::raise(number);
+    }).detach();
 }
 
 } // namespace tilewright

@@ -31,4 +31,8 @@ private:
     std::vector<std::pair<std::filesystem::path, std::filesystem::path>> moves_;
 };
 
+/// From now on, Ctrl-C, SIGTERM and SIGHUP remove what is staged before they end the program. This starts a
+/// thread, and must come before any other does.
+void remove_staged_files_on_signals();
+
 } // namespace tilewright

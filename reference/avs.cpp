@@ -15,7 +15,9 @@ int fine(const Image &plane, std::int64_t x, std::int64_t y) {
     if (x % 4 == 0 && y % 4 == 0) {
         return 64 * whole(plane, x / 4, y / 4);
     }
-    const auto at = [&](int step) { return x % 4 != 0 ? fine(plane, x + step, y) : fine(plane, x, y + step); };
+    const auto at = [&](int step) {
+        return x % 4 != 0 ? fine(plane, x + step, y) : fine(plane, x, y + step);
+    };
     return (-at(-6) + (5 * at(-2)) + (5 * at(2)) - at(6)) / 8;
 }
 
@@ -34,7 +36,9 @@ int avs_luma(const Image &plane, std::int64_t x, std::int64_t y) {
         const auto nearest = [](std::int64_t at) { return (at + 1) & ~3; };
         return rounded(fine(plane, centre(x), centre(y)) + fine(plane, nearest(x), nearest(y)), 7);
     }
-    const auto at = [&](int step) { return x % 2 != 0 ? fine(plane, x + step, y) : fine(plane, x, y + step); };
+    const auto at = [&](int step) {
+        return x % 2 != 0 ? fine(plane, x + step, y) : fine(plane, x, y + step);
+    };
     return rounded(at(-3) + (7 * at(-1)) + (7 * at(1)) + at(3), 10);
 }
 

@@ -60,8 +60,9 @@ void decode_with_ffmpeg(std::span<const std::uint8_t> stream, bool is_exact,
     std::ranges::copy(stream, padded.begin());
     // The parser gives its last picture for no bytes.
     for (std::span left(padded.data(), stream.size()); true;) {
-        const int used = av_parser_parse2(parser.get(), decoder.get(), &packet->data, &packet->size, left.data(),
-                                          static_cast<int>(left.size()), AV_NOPTS_VALUE, AV_NOPTS_VALUE, 0);
+        const int used =
+            av_parser_parse2(parser.get(), decoder.get(), &packet->data, &packet->size, left.data(),
+                             static_cast<int>(left.size()), AV_NOPTS_VALUE, AV_NOPTS_VALUE, 0);
         if (packet->size > 0) {
             decode(packet.get());
         }

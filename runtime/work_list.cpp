@@ -150,6 +150,7 @@ bool is_on_grid(Call &call, const Origins origins, const Origin &window, const B
     unsigned faults = 0;
     for (int item = 0; item < origins.count; ++item) {
         std::uint64_t cell = 0;
+#pragma GCC unroll 3
         for (int d = 0; d < Dimensions; ++d) {
             const std::int32_t at = origins.at(item, d);
             faults |= (at ^ first[d]) & (window[d] - 1);

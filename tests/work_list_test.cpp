@@ -191,9 +191,9 @@ Func shuffles(const ImageParam &frame, const ImageParam &modes) {
     Func chosen("chosen");
     chosen(x, y) = frame(frame(x, y) % 8, y);
     Func block;
-    block(x, y) =
-        select(mode == 0, costs(x / 2, y + mode % 2), mode == 1 || across(x, y)[1],
-               cast<std::int16_t>(floor(scaled(3 - min(x, 3), y))), cast<std::int16_t>(cast<std::int8_t>(chosen(x, y))));
+    block(x, y) = select(mode == 0, costs(x / 2, y + mode % 2), mode == 1 || across(x, y)[1],
+                         cast<std::int16_t>(floor(scaled(3 - min(x, 3), y))),
+                         cast<std::int16_t>(cast<std::int8_t>(chosen(x, y))));
     return block;
 }
 

@@ -13,7 +13,8 @@ namespace tilewright::avs {
 /// references a few rows behind. They go on between the decoder's calls, which the shared pool's would not.
 class Crew {
 public:
-    /// The thread that calls `finish` is one of `threads`. `has_one_device` keeps pixel work to one at a time.
+    /// The thread that calls `finish` is one of `threads`. `has_one_device` keeps pixel work to one at a
+    /// time.
     Crew(int threads, bool has_one_device);
     Crew(const Crew &) = delete;
     Crew &operator=(const Crew &) = delete;

@@ -23,9 +23,10 @@ Failure report(const Frame &frame, std::int64_t number, int lost) {
         return {TW_BAD_DATA, fmt::format("{} is damaged above y = {}: {}", name_of(frame, number),
                                          16 * (first.first / columns), first.cause)};
     }
-    return {TW_BAD_DATA, fmt::format("{} has lost {} of its {} macroblocks, from x = {}, y = {}: {}",
-                                     name_of(frame, number), lost, columns * frame.sequence.rows,
-                                     16 * (first.first % columns), 16 * (first.first / columns), first.cause)};
+    return {TW_BAD_DATA,
+            fmt::format("{} has lost {} of its {} macroblocks, from x = {}, y = {}: {}",
+                        name_of(frame, number), lost, columns * frame.sequence.rows,
+                        16 * (first.first % columns), 16 * (first.first / columns), first.cause)};
 }
 
 class Decoder {
@@ -103,7 +104,8 @@ private:
             release_held();
             newer_ = older_ = nullptr;
         }
-        if (const Atlas atlas(picture.sequence.columns, picture.sequence.rows); !store_ || store_->atlas != atlas) {
+        if (const Atlas atlas(picture.sequence.columns, picture.sequence.rows);
+            !store_ || store_->atlas != atlas) {
             store_ = std::make_shared<Store>(context_, memory_, atlas);
         }
         const bool is_b = header.type == 'B';
@@ -114,12 +116,13 @@ private:
             cause = "it has no slice";
         }
         if (cause != nullptr) {
-            due_.emplace_back(Failure(TW_BAD_DATA, fmt::format("the {} picture at byte {} is lost: {}", header.type,
-                                                               picture.offset, cause)));
+            due_.emplace_back(Failure(TW_BAD_DATA, fmt::format("the {} picture at byte {} is lost: {}",
+                                                               header.type, picture.offset, cause)));
             return;
         }
         const std::shared_ptr<const Frame> &older = older_ ? older_ : newer_;
-        References references = is_b ? References{older, newer_} : References{newer_, header.type == 'P' ? older : nullptr};
+        References references =
+            is_b ? References{older, newer_} : References{newer_, header.type == 'P' ? older : nullptr};
         auto job = std::make_unique<Job>(std::move(picture), std::move(references), store_);
         const std::shared_ptr<const Frame> frame = job->frame();
         crew_.add(std::move(job));
@@ -145,8 +148,8 @@ private:
         for (int plane = 0; plane < 3; ++plane) {
             const Point corner = Atlas(sequence.columns, sequence.rows).at(plane);
             const auto side = [&](int of_luma) { return plane == 0 ? of_luma : (of_luma + 1) / 2; };
-            picture_.planes[plane] =
-                apps::part_of(frame.shown->view(), corner.x, corner.y, side(sequence.width), side(sequence.height));
+            picture_.planes[plane] = apps::part_of(frame.shown->view(), corner.x, corner.y,
+                                                   side(sequence.width), side(sequence.height));
         }
         for (const Loss &loss : frame.losses) {
             picture_.lost_macroblocks += loss.count;
@@ -191,7 +194,8 @@ tw_status tw_avs_open(tw_context *context, tw_memory memory, tw_avs_decoder **de
                 "pictures in device memory need the target TW_CUDA");
         // A target that the machine lacks fails here, and not at the first picture.
         std::array<std::uint8_t, 2> samples{};
-        tilewright::avs::extend(used, tw_image(samples.data(), TW_U8, 1, 1, 1), {}, tw_image(&samples[1], TW_U8, 1, 1, 1));
+        tilewright::avs::extend(used, tw_image(samples.data(), TW_U8, 1, 1, 1), {},
+                                tw_image(&samples[1], TW_U8, 1, 1, 1));
         *decoder = std::make_unique<tw_avs_decoder>(used, memory).release();
     });
 }

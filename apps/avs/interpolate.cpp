@@ -31,7 +31,8 @@ Pairs uses_of(const tw_avs_block &block) {
 /// The rectangles that the blocks read of the two references.
 class Sources {
 public:
-    Sources(const Interpolation &how, const std::array<const tw_view *, 2> &planes) : how_(how), planes_(planes) {
+    Sources(const Interpolation &how, const std::array<const tw_view *, 2> &planes)
+        : how_(how), planes_(planes) {
         for (int i = 0; i < 2; ++i) {
             if (planes[i] != nullptr) {
                 check_plane(*planes[i], names[i]);
@@ -68,7 +69,8 @@ public:
             return apps::part_of(plane, low.x, low.y, width, height);
         }
         copies_[i] = apps::Array(context, TW_U8, width, height);
-        extend(context, apps::part_of(plane, 0, 0, plane.width, plane.height), {-low.x, -low.y}, copies_[i].view());
+        extend(context, apps::part_of(plane, 0, 0, plane.width, plane.height), {-low.x, -low.y},
+               copies_[i].view());
         return copies_[i].view();
     }
 
@@ -93,13 +95,15 @@ void check_blocks(std::span<const tw_avs_block> blocks, int unit, const tw_view 
     std::vector<std::uint8_t> is_taken(static_cast<std::size_t>(columns) * (predicted.height / unit));
     for (const tw_avs_block &block : blocks) {
         const auto refuse = [&](const std::string &cause) {
-            throw UsageError(fmt::format("block {}, of {}x{} at ({}, {}), {}", &block - blocks.data(), block.width,
-                                         block.height, block.x, block.y, cause));
+            throw UsageError(fmt::format("block {}, of {}x{} at ({}, {}), {}", &block - blocks.data(),
+                                         block.width, block.height, block.x, block.y, cause));
         };
-        if (((block.x | block.y | block.width | block.height) & (unit - 1)) != 0 || block.width <= 0 || block.height <= 0) {
+        if (((block.x | block.y | block.width | block.height) & (unit - 1)) != 0 || block.width <= 0 ||
+            block.height <= 0) {
             refuse(fmt::format("needs a place and a size that are multiples of {}", unit));
         }
-        if (block.x < 0 || block.y < 0 || block.width > predicted.width - block.x || block.height > predicted.height - block.y) {
+        if (block.x < 0 || block.y < 0 || block.width > predicted.width - block.x ||
+            block.height > predicted.height - block.y) {
             refuse(fmt::format("is not within predicted, which is {}x{}", predicted.width, predicted.height));
         }
         if (block.references < TW_AVS_FIRST || block.references > TW_AVS_BOTH) {
@@ -122,7 +126,8 @@ void interpolate(tw_context &context, bool is_chroma, const std::array<const tw_
     check_plane(predicted, "predicted");
     check_blocks(blocks, how.large_side / 2, predicted);
     const auto side_of = [&](const tw_avs_block &block) {
-        return ((block.width | block.height) & (how.large_side - 1)) == 0 ? how.large_side : how.large_side / 2;
+        return ((block.width | block.height) & (how.large_side - 1)) == 0 ? how.large_side
+                                                                          : how.large_side / 2;
     };
     run_tuned([&] {
         for (const tw_avs_block &block : blocks) {
@@ -133,8 +138,11 @@ void interpolate(tw_context &context, bool is_chroma, const std::array<const tw_
 
     // On the processor each thread makes its own lists, which are short enough to stay in its cache. A stage
     // copies whole any plane whose samples lie apart, so that must happen only once.
-    const auto has_gaps = [](const tw_view &view) { return view.pixel_stride != 0 && view.pixel_stride != 1; };
-    const bool is_one_batch = context.target == TW_CUDA || context.target == TW_SPU || has_gaps(predicted) || std::ranges::any_of(references, has_gaps);
+    const auto has_gaps = [](const tw_view &view) {
+        return view.pixel_stride != 0 && view.pixel_stride != 1;
+    };
+    const bool is_one_batch = context.target == TW_CUDA || context.target == TW_SPU || has_gaps(predicted) ||
+                              std::ranges::any_of(references, has_gaps);
     const std::size_t batch = is_one_batch ? blocks.size() : 512;
     const auto predict = [&](int number, tw_context &own) {
         const auto some = blocks.subspan(number * batch, std::min(batch, blocks.size() - (number * batch)));
@@ -169,8 +177,9 @@ void interpolate(tw_context &context, bool is_chroma, const std::array<const tw_
 } // namespace
 } // namespace tilewright::avs
 
-tw_status tw_avs_interpolate(tw_context *context, tw_avs_plane plane, const tw_view *first, const tw_view *second,
-                             const tw_avs_block *blocks, size_t count, const tw_view *predicted) {
+tw_status tw_avs_interpolate(tw_context *context, tw_avs_plane plane, const tw_view *first,
+                             const tw_view *second, const tw_avs_block *blocks, size_t count,
+                             const tw_view *predicted) {
     using namespace tilewright;
     return apps::guarded(context, "avs_interpolate", [&](tw_context &used) {
         if (predicted == nullptr || (blocks == nullptr && count != 0)) {
@@ -179,7 +188,6 @@ tw_status tw_avs_interpolate(tw_context *context, tw_avs_plane plane, const tw_v
         if (plane != TW_AVS_LUMA && plane != TW_AVS_CHROMA) {
             throw UsageError("the plane is neither TW_AVS_LUMA nor TW_AVS_CHROMA");
         }
-        avs::interpolate(used, plane == TW_AVS_CHROMA, {first, second},
-                         {blocks, count}, *predicted);
+        avs::interpolate(used, plane == TW_AVS_CHROMA, {first, second}, {blocks, count}, *predicted);
     });
 }

@@ -36,7 +36,9 @@ Job::Job(CodedPicture picture, References references, std::shared_ptr<Store> sto
 
 bool Job::is_ready() const {
     if (is_parsed_) {
-        const auto has = [&](int i) { return band_->needs()[i] == 0 || band_->needs()[i] <= references_[i]->final_rows; };
+        const auto has = [&](int i) {
+            return band_->needs()[i] == 0 || band_->needs()[i] <= references_[i]->final_rows;
+        };
         return has(0) && has(1);
     }
     const int end = frame_->parsed_rows + Band::height(store_->context, store_->atlas);
@@ -64,7 +66,8 @@ void Job::parse() {
     const int end = std::min(frame_->parsed_rows + Band::height(store_->context, atlas), atlas.rows());
     for (int y = frame_->parsed_rows; y < end; ++y) {
         const int first = y * atlas.columns();
-        const Row row = parser_.next_row(band_->levels(), colocated != nullptr ? &(*colocated)[first] : nullptr);
+        const Row row =
+            parser_.next_row(band_->levels(), colocated != nullptr ? &(*colocated)[first] : nullptr);
         band_->add(row);
         if (type == 'P') {
             std::ranges::transform(row.macroblocks, frame_->motions->begin() + first,
@@ -79,7 +82,9 @@ void Job::reconstruct() {
         frame_->shown = frame_->samples = store_->samples();
     }
     // The generators want a view of a reference that no block uses, too.
-    const auto view = [&](int i) { return (band_->needs()[i] != 0 ? *references_[i] : *frame_).samples->view(); };
+    const auto view = [&](int i) {
+        return (band_->needs()[i] != 0 ? *references_[i] : *frame_).samples->view();
+    };
     const int final_rows = band_->reconstruct({view(0), view(1)}, frame_->samples->view());
     if (final_rows == INT_MAX) {
         frame_->losses = parser_.losses();

@@ -17,9 +17,15 @@ public:
     Store(const tw_context &context, tw_memory memory, const Atlas &atlas);
 
     /// Each comes back when its last owner is done.
-    std::shared_ptr<apps::Array> samples() { return lend(samples_, [&] { return atlas.allocate(context, TW_U8); }); }
-    std::shared_ptr<apps::Array> host_samples() { return lend(host_samples_, [&] { return atlas.allocate({}, TW_U8); }); }
-    std::shared_ptr<Band> band() { return lend(bands_, [&] { return Band(context, atlas); }); }
+    std::shared_ptr<apps::Array> samples() {
+        return lend(samples_, [&] { return atlas.allocate(context, TW_U8); });
+    }
+    std::shared_ptr<apps::Array> host_samples() {
+        return lend(host_samples_, [&] { return atlas.allocate({}, TW_U8); });
+    }
+    std::shared_ptr<Band> band() {
+        return lend(bands_, [&] { return Band(context, atlas); });
+    }
     std::shared_ptr<std::vector<Motions>> motions() {
         return lend(motions_, [&] { return std::vector<Motions>(atlas.columns() * atlas.rows()); });
     }
@@ -51,7 +57,8 @@ private:
     Shelf<std::vector<Motions>> motions_;
 };
 
-/// A picture as later ones, and the caller, see it. Each pointer is set before the count that follows it rises.
+/// A picture as later ones, and the caller, see it. Each pointer is set before the count that follows it
+/// rises.
 struct Frame {
     Sequence sequence;
     PictureHeader header;

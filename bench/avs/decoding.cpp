@@ -14,7 +14,8 @@ namespace {
 
 using reference::AvsPlanes;
 
-void decode(std::span<const std::uint8_t> stream, tw_context context, const std::function<void(AvsPlanes)> &show) {
+void decode(std::span<const std::uint8_t> stream, tw_context context,
+            const std::function<void(AvsPlanes)> &show) {
     tw_avs_decoder *decoder = nullptr;
     apps::check(tw_avs_open(&context, TW_HOST, &decoder), context);
     const std::shared_ptr<tw_avs_decoder> owner(decoder, tw_avs_close);
@@ -39,7 +40,8 @@ struct Digest {
         height = planes[0].height;
         for (const tw_view &plane : planes) {
             for (int y = 0; y < plane.height; ++y) {
-                hash = (hash * 31) + std::hash<std::string_view>()({apps::row_of<char>(plane, y), 0U + plane.width});
+                hash = (hash * 31) +
+                       std::hash<std::string_view>()({apps::row_of<char>(plane, y), 0U + plane.width});
             }
         }
     }
@@ -50,9 +52,10 @@ struct Digest {
 void time_decoding(const std::vector<std::filesystem::path> &streams, const tw_context &context, int runs) {
     tw_context alone = context;
     alone.threads = 1;
-    fmt::print("Frames a second, beside FFmpeg {}, whose decoder has one thread\n", reference::ffmpeg_version());
-    fmt::print("{:30}{:>10}{:>9}{:>8}{:>10}{:>7}{:>4} threads{:>7}\n", "stream", "size", "kB/frame", "FFmpeg", "1 thread", "",
-               apps::thread_count(context), "");
+    fmt::print("Frames a second, beside FFmpeg {}, whose decoder has one thread\n",
+               reference::ffmpeg_version());
+    fmt::print("{:30}{:>10}{:>9}{:>8}{:>10}{:>7}{:>4} threads{:>7}\n", "stream", "size", "kB/frame", "FFmpeg",
+               "1 thread", "", apps::thread_count(context), "");
     for (const std::filesystem::path &path : streams) {
         const std::string text = read_file(path);
         const std::vector<std::uint8_t> stream(text.begin(), text.end());
@@ -64,9 +67,9 @@ void time_decoding(const std::vector<std::filesystem::path> &streams, const tw_c
             throw Error(fmt::format("FFmpeg gives other pictures for {}", path.string()));
         }
         const auto ignore = [](AvsPlanes) {};
-        const std::array<std::function<void()>, 3> sides{[&] { reference::decode_with_ffmpeg(stream, false, ignore); },
-                                                         [&] { decode(stream, alone, ignore); },
-                                                         [&] { decode(stream, context, ignore); }};
+        const std::array<std::function<void()>, 3> sides{
+            [&] { reference::decode_with_ffmpeg(stream, false, ignore); },
+            [&] { decode(stream, alone, ignore); }, [&] { decode(stream, context, ignore); }};
         std::array<double, 3> rates{};
         for (int run = 0; run < runs; ++run) {
             for (std::size_t i = 0; i < sides.size(); ++i) {
@@ -74,8 +77,9 @@ void time_decoding(const std::vector<std::filesystem::path> &streams, const tw_c
             }
         }
         fmt::print("{:30}{:>10}{:9.1f}{:8.0f}{:10.0f}{:6.1f}x{:12.0f}{:6.1f}x\n", path.stem().string(),
-                   fmt::format("{}x{}", ours.width, ours.height), static_cast<double>(stream.size()) / 1e3 / ours.pictures,
-                   rates[0], rates[1], rates[1] / rates[0], rates[2], rates[2] / rates[0]);
+                   fmt::format("{}x{}", ours.width, ours.height),
+                   static_cast<double>(stream.size()) / 1e3 / ours.pictures, rates[0], rates[1],
+                   rates[1] / rates[0], rates[2], rates[2] / rates[0]);
     }
 }
 

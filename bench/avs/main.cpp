@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 std::vector<fs::path> sample_streams() {
     std::vector<fs::path> streams;
     std::error_code absent;
-    for (const fs::directory_entry &file : fs::directory_iterator(TILEWRIGHT_SOURCE_DIR "/../shared/data/avs", absent)) {
+    for (const fs::directory_entry &file :
+         fs::directory_iterator(TILEWRIGHT_SOURCE_DIR "/../shared/data/avs", absent)) {
         if (file.path().extension() == ".avs") {
             streams.push_back(file);
         }
@@ -31,7 +32,8 @@ int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): only a w
     CLI::App command("Checks and times the AVS decoder beside FFmpeg's, and its motion compensation");
     command.add_option("STREAM", streams, "Elementary streams (default: those in ../shared/data/avs)");
     command.add_option("--runs", runs, "Of which the best counts")->check(CLI::PositiveNumber);
-    command.add_option("--only", only, "One of the two tables")->check(CLI::IsMember({"decoding", "compensation"}));
+    command.add_option("--only", only, "One of the two tables")
+        ->check(CLI::IsMember({"decoding", "compensation"}));
     cli::add_machine_options(command, options);
     return cli::parse_and_run(command, argc, argv, [&] {
         cli::Machine machine(options);

@@ -56,7 +56,7 @@ typedef enum tw_avs_references { TW_AVS_FIRST = 1, TW_AVS_SECOND = 2, TW_AVS_BOT
 
 /** Nine int32_t. */
 typedef struct tw_avs_block {
-    int32_t x, y; /**< In samples of the plane: multiples of 8 for luma, and of 4 for chroma. */
+    int32_t x, y;          /**< In samples of the plane: multiples of 8 for luma, and of 4 for chroma. */
     int32_t width, height; /**< The same. */
     int32_t references;    /**< A tw_avs_references. */
     /** x and y into each reference: in quarters of a sample for luma, and in eighths for chroma. */

@@ -3,6 +3,7 @@
 #include "tests/avs/decoding.h"
 #include "tests/support/shell.h"
 
+#include <csignal>
 #include <glib.h>
 #include <sstream>
 
@@ -30,8 +31,9 @@ private:
 
 TEST_F(AvsCommand, WritesRawPlanesToAFileOrAPipe) {
     const std::string raw = write_avs("a.avs", {.width = 1001, .height = 611, .pictures = "IPB"});
-    for (const char *command : {"tilewright avs a.avs -o a.YUV && cat a.YUV", "tilewright avs a.avs -o - --threads 1",
-                                "cat a.avs | tilewright avs - -o - | cat", "tilewright avs <(cat a.avs) -o >(cat); wait $!"}) {
+    for (const char *command :
+         {"tilewright avs a.avs -o a.YUV && cat a.YUV", "tilewright avs a.avs -o - --threads 1",
+          "cat a.avs | tilewright avs - -o - | cat", "tilewright avs <(cat a.avs) -o >(cat); wait $!"}) {
         EXPECT_TRUE(succeed(command) == raw) << command;
     }
 }
@@ -49,14 +51,16 @@ TEST_F(AvsCommand, WritesY4mThatFfmpegReads) {
 TEST_F(AvsCommand, SaysWhatY4mCannotHold) {
     write_avs("a.avs", {.pictures = "IP"});
     write_avs("b.avs", {.width = 32, .pictures = "IP"});
-    expect_failure("cat a.avs b.avs a.avs | tilewright avs - -o a.y4m", 1, {"from 2 on are 32x48", "wrote 4 pictures"});
+    expect_failure("cat a.avs b.avs a.avs | tilewright avs - -o a.y4m", 1,
+                   {"from 2 on are 32x48", "wrote 4 pictures"});
 }
 
 TEST_F(AvsCommand, ReadsContainers) {
     if (!has_ffmpeg()) {
         GTEST_SKIP() << "there is no ffmpeg";
     }
-    const std::string raw = write_avs("a.avs", {.width = 320, .height = 240, .pictures = "IPPPIPPP", .has_low_delay = true});
+    const std::string raw =
+        write_avs("a.avs", {.width = 320, .height = 240, .pictures = "IPPPIPPP", .has_low_delay = true});
     for (const char *kind : {"ts", "mpg", "mkv", "avi"}) {
         succeed(fmt::format("ffmpeg -fflags +genpts -f cavsvideo -i a.avs -c copy a.{}", kind));
         EXPECT_TRUE(succeed(fmt::format("tilewright avs a.{} -o -", kind)) == raw) << kind;
@@ -71,11 +75,13 @@ TEST_F(AvsCommand, ReadsContainers) {
 
 TEST_F(AvsCommand, KeepsWhatADamagedStreamHas) {
     const std::string raw = write_avs("a.avs", {.pictures = "IPPP"});
-    expect_failure("head -c -9 a.avs > cut.avs; tilewright avs cut.avs -o a.yuv", 1, {"picture 3 (P", "has lost", "wrote 4 pictures"});
+    expect_failure("head -c -9 a.avs > cut.avs; tilewright avs cut.avs -o a.yuv", 1,
+                   {"picture 3 (P", "has lost", "wrote 4 pictures"});
     EXPECT_EQ(read("a.yuv").size(), raw.size());
     EXPECT_TRUE(read("a.yuv").starts_with(raw.substr(0, raw.size() / 4 * 3)));
 
-    expect_failure("(tail -c 300 a.avs; cat a.avs) | tilewright avs - -o late.yuv", 1, {"from byte 0 is lost"});
+    expect_failure("(tail -c 300 a.avs; cat a.avs) | tilewright avs - -o late.yuv", 1,
+                   {"from byte 0 is lost"});
     EXPECT_TRUE(read("late.yuv") == raw);
 }
 
@@ -94,6 +100,14 @@ TEST_F(AvsCommand, LeavesFilesAloneWhenItFails) {
     expect_failure("tilewright avs a.avs -o a.mp4", 2, {".yuv or .y4m"});
     expect_failure("tilewright avs a.avs -o /dev/full", 1, {"No space left"});
     expect_failure("tilewright avs a.avs -o nowhere/a.yuv", 1, {"nowhere"});
+}
+
+TEST_F(AvsCommand, LeavesNoFileWhenItIsStopped) {
+    write_avs("a.avs", {});
+    expect_failure("mkdir out; mkfifo live; tilewright avs live -o out/a.yuv & exec 3>live; cat a.avs >&3\n"
+                   "until [ -n \"$(ls -A out)\" ]; do sleep 0.01; done; kill $!; wait $!",
+                   128 + SIGTERM, {});
+    EXPECT_TRUE(fs::is_empty(folder / "out"));
 }
 
 TEST_F(AvsCommand, CountsTheDmaOfSpes) {
@@ -119,7 +133,8 @@ Hashes hashes_in(const fs::path &file) {
 Hashes hashes_of(const std::string &raw, std::size_t pictures) {
     Hashes hashes;
     for (std::size_t n = 0, size = raw.size() / pictures; n < pictures; ++n) {
-        char *const hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, &raw[n * size], static_cast<gssize>(size));
+        char *const hash =
+            g_compute_checksum_for_string(G_CHECKSUM_MD5, &raw[n * size], static_cast<gssize>(size));
         hashes.emplace_back(hash);
         g_free(hash);
     }
@@ -141,11 +156,14 @@ TEST_P(AvsSamples, HaveTheReferenceDecodersHashes) {
     int streams = 0;
     for (fs::path file : fs::recursive_directory_iterator(samples)) {
         // The simulator would take minutes.
-        if (file.extension() != ".avs" || (GetParam() == TW_SPU && file.stem() != "rm_cif_ibbp_qp30_slices")) {
+        if (file.extension() != ".avs" ||
+            (GetParam() == TW_SPU && file.stem() != "rm_cif_ibbp_qp30_slices")) {
             continue;
         }
-        const std::string raw = succeed(fmt::format("tilewright avs '{}' -o - --target {}", file.string(), target_names[GetParam()]));
-        const Hashes expected = hashes_in(file.replace_extension(file.stem() == "cavs_head" ? ".framemd5" : ".refmd5"));
+        const std::string raw = succeed(
+            fmt::format("tilewright avs '{}' -o - --target {}", file.string(), target_names[GetParam()]));
+        const Hashes expected =
+            hashes_in(file.replace_extension(file.stem() == "cavs_head" ? ".framemd5" : ".refmd5"));
         EXPECT_EQ(hashes_of(raw, expected.size()), expected) << file;
         ++streams;
     }

@@ -14,11 +14,12 @@ constexpr int header_of(int n) {
 
 TEST(AvsRefusals, NameWhatTheStreamUses) {
     Random random(1);
-    for (const auto &[recipe, words] : {std::pair{Recipe{.profile = 0x48}, "profile is 0x48 (Guangdian, or AVS+)"},
-                                        {Recipe{.profile = 0x77}, "profile is 0x77"},
-                                        {Recipe{.chroma_format = 2}, "4:2:2"},
-                                        {Recipe{.is_interlaced = true, .has_fields = true}, "interlaced coding"},
-                                        {Recipe{.width = 8193, .height = 16, .pictures = "I"}, "8193x16, and the limit is 8192"}}) {
+    for (const auto &[recipe, words] :
+         {std::pair{Recipe{.profile = 0x48}, "profile is 0x48 (Guangdian, or AVS+)"},
+          {Recipe{.profile = 0x77}, "profile is 0x77"},
+          {Recipe{.chroma_format = 2}, "4:2:2"},
+          {Recipe{.is_interlaced = true, .has_fields = true}, "interlaced coding"},
+          {Recipe{.width = 8193, .height = 16, .pictures = "I"}, "8193x16, and the limit is 8192"}}) {
         const Bytes stream = write_stream(recipe, random);
         const Decoded decoded = decode(joined({stream, stream, write_stream({.pictures = "IP"}, random)}));
         EXPECT_THAT(decoded.losses, ElementsAre(AllOf(HasSubstr("TW_UNSUPPORTED"), HasSubstr(words))));
@@ -29,7 +30,8 @@ TEST(AvsRefusals, NameWhatTheStreamUses) {
 TEST(AvsDamage, NoPictureIsALoss) {
     Random random(2);
     EXPECT_THAT(decode({}).losses, ElementsAre(HasSubstr("no AVS picture")));
-    EXPECT_THAT(decode(write_stream({.pictures = ""}, random)).losses, ElementsAre(HasSubstr("no AVS picture")));
+    EXPECT_THAT(decode(write_stream({.pictures = ""}, random)).losses,
+                ElementsAre(HasSubstr("no AVS picture")));
     EXPECT_THAT(decode(Bytes(999, 'x')).losses, ElementsAre(HasSubstr("no start code")));
 }
 
@@ -50,12 +52,14 @@ TEST(AvsDamage, ACutKeepsThePicturesBeforeIt) {
 
 TEST(AvsDamage, ALostSliceRepeatsTheReference) {
     Random random(4);
-    Units units = write_units({.width = 64, .height = 48, .pictures = "IPIP", .slices = 1, .may_filter = false}, random);
+    Units units = write_units(
+        {.width = 64, .height = 48, .pictures = "IPIP", .slices = 1, .may_filter = false}, random);
     const Decoded whole = decode(joined(units));
     // Each picture is four units. This is the middle row of the second.
     units.erase(units.begin() + 7);
     const Decoded decoded = decode(joined(units));
-    EXPECT_THAT(decoded.losses, ElementsAre(AllOf(HasSubstr("picture 1 (P"), HasSubstr("4 of its 12 macroblocks, from x = 0, y = 16"))));
+    EXPECT_THAT(decoded.losses, ElementsAre(AllOf(HasSubstr("picture 1 (P"),
+                                                  HasSubstr("4 of its 12 macroblocks, from x = 0, y = 16"))));
     ASSERT_EQ(decoded.types(), "IPIP");
     EXPECT_EQ(decoded.pictures[1].facts.lost_macroblocks, 4);
     Bytes expected = whole.pictures[1].planes[0];
@@ -66,7 +70,8 @@ TEST(AvsDamage, ALostSliceRepeatsTheReference) {
 
 TEST(AvsDamage, ALostSliceWithNoReferenceIsGrey) {
     Random random(5);
-    Units units = write_units({.width = 32, .height = 32, .pictures = "I", .slices = 1, .may_filter = false}, random);
+    Units units =
+        write_units({.width = 32, .height = 32, .pictures = "I", .slices = 1, .may_filter = false}, random);
     units.pop_back();
     const Decoded decoded = decode(joined(units));
     EXPECT_THAT(decoded.losses, ElementsAre(HasSubstr("2 of its 4 macroblocks")));
@@ -81,7 +86,8 @@ TEST(AvsDamage, ALostStartLastsUntilTheNextIntraPicture) {
     const Decoded whole = decode(joined(units));
     units.erase(units.begin() + header_of(0), units.begin() + header_of(1));
     const Decoded decoded = decode(joined(units));
-    EXPECT_THAT(decoded.losses, ElementsAre(HasSubstr("the P picture"), HasSubstr("the B picture"), HasSubstr("refers to is missing")));
+    EXPECT_THAT(decoded.losses, ElementsAre(HasSubstr("the P picture"), HasSubstr("the B picture"),
+                                            HasSubstr("refers to is missing")));
     ASSERT_EQ(decoded.types(), "IP");
     EXPECT_EQ(decoded.pictures[1].planes, whole.pictures[5].planes);
 
@@ -95,11 +101,14 @@ TEST(AvsDamage, ALostHeaderOrExtraBitsAreToldOf) {
     Units headless = units;
     headless.erase(headless.begin() + header_of(2));
     EXPECT_THAT(decode(joined(headless)).losses, ElementsAre(HasSubstr("its slice fits no picture")));
-    EXPECT_THAT(decode(joined({joined(units), {0xAA, 0xBB}})).losses, ElementsAre(HasSubstr("past its last macroblock")));
+    EXPECT_THAT(decode(joined({joined(units), {0xAA, 0xBB}})).losses,
+                ElementsAre(HasSubstr("past its last macroblock")));
 }
 
 void mutate(Bytes &stream, Random &random) {
-    const auto place = [&] { return stream.begin() + random.between(0, static_cast<int>(stream.size()) - 1); };
+    const auto place = [&] {
+        return stream.begin() + random.between(0, static_cast<int>(stream.size()) - 1);
+    };
     const auto at = place();
     const auto end = at + std::min<int>(random.pick({1, 4, 30, 400}), stream.end() - at - 1);
     switch (random.between(0, 5)) {
@@ -131,11 +140,18 @@ TEST(AvsDamage, OfAnyKindEndsAtTheNextSequence) {
     int told = 0;
     constexpr int trials = 600;
     for (int trial = 0; trial < trials; ++trial) {
-        Units units = write_units({.width = random.between(16, 100), .height = random.between(16, 70), .pictures = "IPBBPIB", .slices = 0.3,
-                                   .is_loud = true, .has_random_weights = true, .chroma_format = trial % 8 == 0 ? 0 : 1}, random);
+        Units units = write_units({.width = random.between(16, 100),
+                                   .height = random.between(16, 70),
+                                   .pictures = "IPBBPIB",
+                                   .slices = 0.3,
+                                   .is_loud = true,
+                                   .has_random_weights = true,
+                                   .chroma_format = trial % 8 == 0 ? 0 : 1},
+                                  random);
         for (int left = random.pick({1, 3, 20}); left > 0; --left) {
             // A sequence header's damage may ask for pictures so large that they slow the test.
-            mutate(units[random.between(trial % 40 == 0 ? 0 : 1, static_cast<int>(units.size()) - 1)], random);
+            mutate(units[random.between(trial % 40 == 0 ? 0 : 1, static_cast<int>(units.size()) - 1)],
+                   random);
         }
         const Bytes stream = joined({joined(units), {0, 0, 1, 0xB1}, next});
         const Decoded decoded = decode(stream, {.threads = 1});

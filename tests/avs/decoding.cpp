@@ -42,7 +42,8 @@ Decoded decode(const Bytes &stream, tw_context context, Random *cuts, tw_memory 
         for (const tw_avs_picture *picture = nullptr;;) {
             const tw_status status = tw_avs_receive(&context, decoder, &picture);
             if (status == TW_BAD_DATA || status == TW_UNSUPPORTED) {
-                decoded.losses.push_back(fmt::format("{}: {}", status == TW_BAD_DATA ? "TW_BAD_DATA" : "TW_UNSUPPORTED", context.error));
+                decoded.losses.push_back(fmt::format(
+                    "{}: {}", status == TW_BAD_DATA ? "TW_BAD_DATA" : "TW_UNSUPPORTED", context.error));
                 continue;
             }
             apps::check(status, context);
@@ -53,7 +54,8 @@ Decoded decode(const Bytes &stream, tw_context context, Random *cuts, tw_memory 
         }
     };
     for (std::span left = stream; !left.empty(); drain()) {
-        const std::size_t size = std::min<std::size_t>(left.size(), cuts != nullptr ? cuts->pick({0, 1, 2, 3, 50, 900}) : INT32_MAX);
+        const std::size_t size = std::min<std::size_t>(
+            left.size(), cuts != nullptr ? cuts->pick({0, 1, 2, 3, 50, 900}) : INT32_MAX);
         apps::check(tw_avs_send(&context, decoder, left.data(), size), context);
         left = left.subspan(size);
     }
@@ -67,15 +69,18 @@ testing::AssertionResult same(const Decoded &actual, const Decoded &expected) {
         return testing::AssertionFailure() << (actual.losses.empty() ? expected : actual).losses[0];
     }
     if (actual.pictures.size() != expected.pictures.size() || actual.pictures.empty()) {
-        return testing::AssertionFailure() << actual.pictures.size() << " pictures, and not " << expected.pictures.size();
+        return testing::AssertionFailure()
+               << actual.pictures.size() << " pictures, and not " << expected.pictures.size();
     }
     for (std::size_t n = 0; n < actual.pictures.size(); ++n) {
         for (int i = 0; i < 3; ++i) {
             const Bytes &plane = actual.pictures[n].planes[i];
             if (plane != expected.pictures[n].planes[i]) {
-                const auto at = std::ranges::mismatch(plane, expected.pictures[n].planes[i]).in1 - plane.begin();
+                const auto at =
+                    std::ranges::mismatch(plane, expected.pictures[n].planes[i]).in1 - plane.begin();
                 const int width = actual.pictures[n].facts.planes[i].width;
-                return testing::AssertionFailure() << fmt::format("plane {} of picture {} differs at ({}, {})", i, n, at % width, at / width);
+                return testing::AssertionFailure() << fmt::format(
+                           "plane {} of picture {} differs at ({}, {})", i, n, at % width, at / width);
             }
         }
     }

@@ -24,7 +24,8 @@ struct Decoded {
 };
 
 /// Sends the stream in pieces of random sizes if it is given `cuts`, and otherwise whole.
-Decoded decode(const Bytes &stream, tw_context context = {}, Random *cuts = nullptr, tw_memory memory = TW_HOST);
+Decoded decode(const Bytes &stream, tw_context context = {}, Random *cuts = nullptr,
+               tw_memory memory = TW_HOST);
 
 /// Neither has lost anything.
 testing::AssertionResult same(const Decoded &actual, const Decoded &expected);

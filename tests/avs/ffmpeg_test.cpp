@@ -1,5 +1,5 @@
-// Random streams, beside FFmpeg's decoder. That overflows at quarter samples near white, so a stream is either
-// calm or has no such vectors.
+// Random streams, beside FFmpeg's decoder. That overflows at quarter samples near white, so a stream is
+// either calm or has no such vectors.
 #include "reference/avs_ffmpeg.h"
 #include "tests/avs/decoding.h"
 
@@ -19,7 +19,8 @@ void expect_as_ffmpeg(unsigned seed, Recipe recipe) {
             theirs.add({.planes = {planes[0], planes[1], planes[2]}});
         });
         ASSERT_EQ(theirs.pictures.size(), recipe.pictures.size());
-        ASSERT_TRUE(same(decode(stream), theirs)) << recipe.width << "x" << recipe.height << ", trial " << trial;
+        ASSERT_TRUE(same(decode(stream), theirs))
+            << recipe.width << "x" << recipe.height << ", trial " << trial;
     }
 }
 

@@ -35,9 +35,18 @@ TEST_P(AvsTargets, GiveTheSamePictures) {
 TEST_P(AvsTargets, WeighPredictions) {
     Random random(2);
     for (int trial = 0; trial < 4; ++trial) {
-        const auto any = [&] { return Weight{random.pick({0, 20, 32, 45, 255}), random.pick({-128, -9, 0, 14, 127})}; };
+        const auto any = [&] {
+            return Weight{random.pick({0, 20, 32, 45, 255}), random.pick({-128, -9, 0, 14, 127})};
+        };
         const std::array weights{std::array{any(), any()}, std::array{any(), any()}};
-        const auto decoded = decode(write_stream({.width = 32, .height = 16, .pictures = "Ipb", .is_loud = true, .may_filter = false, .weights = weights}, random), {.target = GetParam()});
+        const auto decoded = decode(write_stream({.width = 32,
+                                                  .height = 16,
+                                                  .pictures = "Ipb",
+                                                  .is_loud = true,
+                                                  .may_filter = false,
+                                                  .weights = weights},
+                                                 random),
+                                    {.target = GetParam()});
         ASSERT_EQ(decoded.types(), "IBP");
         for (int plane = 0; plane < 3; ++plane) {
             const auto weighted = [&](int sample, int reference) {
@@ -76,7 +85,9 @@ TEST(AvsStreams, DescribeTheirPictures) {
     EXPECT_EQ(last.lost_macroblocks, 0);
     EXPECT_THAT(last.rate, ElementsAre(30000, 1001));
     EXPECT_THAT(last.sample_aspect, ElementsAre(16, 15));
-    EXPECT_THAT((std::array{last.planes[0].width, last.planes[0].height, last.planes[1].width, last.planes[2].height}), ElementsAre(45, 27, 23, 14));
+    EXPECT_THAT((std::array{last.planes[0].width, last.planes[0].height, last.planes[1].width,
+                            last.planes[2].height}),
+                ElementsAre(45, 27, 23, 14));
     EXPECT_EQ(decode(write_stream({.is_interlaced = true}, random)).pictures[0].facts.field_order, 't');
 }
 
@@ -84,7 +95,9 @@ TEST(AvsStreams, MayFollowEachOtherAtAnySize) {
     Random random(5);
     Units streams;
     std::string expected;
-    for (const Recipe &recipe : {Recipe{}, Recipe{}, Recipe{.width = 16, .height = 2900, .pictures = "IPB", .slices = 0.1}, Recipe{.width = 8192, .height = 1}}) {
+    for (const Recipe &recipe :
+         {Recipe{}, Recipe{}, Recipe{.width = 16, .height = 2900, .pictures = "IPB", .slices = 0.1},
+          Recipe{.width = 8192, .height = 1}}) {
         expected += decode(streams.emplace_back(write_stream(recipe, random))).raw();
     }
     const Decoded all = decode(joined(streams), {.threads = 3});
@@ -98,7 +111,9 @@ TEST(AvsStreams, MayHaveUserDataStuffingAndAnEnd) {
     const Units units = write_units({.slices = 0.3}, random);
     Units padded{{0x80}};
     for (const Bytes &unit : units) {
-        padded.insert(padded.end(), {unit, Bytes(random.between(0, 5)), {0, 0, 1, random.pick<std::uint8_t>({0xB2, 0xB5}), 'x', 0x80}});
+        padded.insert(padded.end(), {unit,
+                                     Bytes(random.between(0, 5)),
+                                     {0, 0, 1, random.pick<std::uint8_t>({0xB2, 0xB5}), 'x', 0x80}});
     }
     padded.push_back({0, 0, 1, 0xB1});
     EXPECT_TRUE(same(decode(joined(padded), {}, &random), decode(joined(units))));

@@ -23,7 +23,8 @@ public:
                 }
                 if (slice_.type == 'I') {
                     write_intra(-1);
-                } else if (slice_.type != 'p' && slice_.type != 'b' && (must_be_intra() || random_.chance(0.7))) {
+                } else if (slice_.type != 'p' && slice_.type != 'b' &&
+                           (must_be_intra() || random_.chance(0.7))) {
                     write_coded(std::exchange(run, 0));
                 } else if (slice_.has_skip_runs) {
                     ++run;
@@ -40,7 +41,9 @@ public:
 private:
     static constexpr int no_mode = -1, vertical = 0, horizontal = 1, dc = 2;
 
-    int &mode_at(int block, int dx, int dy) { return modes_[(2 * y_) + (block / 2) + 1 + dy][(2 * x_) + (block % 2) + 1 + dx]; }
+    int &mode_at(int block, int dx, int dy) {
+        return modes_[(2 * y_) + (block / 2) + 1 + dy][(2 * x_) + (block % 2) + 1 + dx];
+    }
 
     [[nodiscard]] bool must_be_intra() const {
         return recipe_.has_long_slices && x_ + 1 == slice_.columns && y_ + 1 == slice_.rows;
@@ -52,14 +55,16 @@ private:
         }
         const int first_intra = slice_.type == 'P' ? 5 : 24;
         const int pattern = random_.chance(0.3) ? 0 : random_.between(0, 63);
-        const int type = must_be_intra() || random_.chance(0.15) ? first_intra + pattern : random_.between(1, first_intra - 1);
+        const int type = must_be_intra() || random_.chance(0.15) ? first_intra + pattern
+                                                                 : random_.between(1, first_intra - 1);
         bits_.golomb(type - (slice_.has_skip_runs ? 1 : 0));
         if (type >= first_intra) {
             write_intra(pattern);
             return;
         }
         const int reach = random_.pick({1, 1, 6, 6, 6, 40, 200});
-        for (int left = 2 * (slice_.type == 'P' ? write_references(type) : write_directions(type)); left > 0; --left) {
+        for (int left = 2 * (slice_.type == 'P' ? write_references(type) : write_directions(type)); left > 0;
+             --left) {
             bits_.signed_golomb(random_.between(-reach, reach) * (recipe_.has_even_vectors ? 2 : 1));
         }
         bits_.put(random_.between(0, 1), slice_.has_weight_flags ? 1 : 0);
@@ -92,7 +97,8 @@ private:
             const int least = std::min(mode_at(block, -1, 0), mode_at(block, 0, -1));
             const int guess = least == no_mode ? dc : least;
             int mode = random_.between(0, 4);
-            if ((x_ == 0 && block % 2 == 0 && mode != vertical) || (y_ == 0 && block < 2 && mode != horizontal)) {
+            if ((x_ == 0 && block % 2 == 0 && mode != vertical) ||
+                (y_ == 0 && block < 2 && mode != horizontal)) {
                 mode = dc;
             }
             if (!bits_.flag(mode == guess)) {
@@ -123,7 +129,8 @@ private:
     /// The coefficients' sum keeps the transform within 16 bits.
     void write_block(const avs::FirstTable first) {
         const double step = 2 * std::exp2(qp_ / 8.0);
-        int levels_left = std::max(random_.between(0, static_cast<int>((recipe_.is_loud ? 2500 : 150) / step)), 1);
+        int levels_left =
+            std::max(random_.between(0, static_cast<int>((recipe_.is_loud ? 2500 : 150) / step)), 1);
         const int longest_run = random_.pick({1, 4, 30});
         const int largest = random_.pick({1, 3, 12, 30, 2000});
         int table = first;
@@ -159,7 +166,8 @@ private:
     const SliceSyntax &slice_;
     Random &random_;
     int qp_, x_ = 0, y_ = 0;
-    std::vector<std::vector<int>> modes_; ///< Of each block, with a row above the slice and a column beside it.
+    std::vector<std::vector<int>>
+        modes_; ///< Of each block, with a row above the slice and a column beside it.
 };
 
 } // namespace

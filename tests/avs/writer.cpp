@@ -34,7 +34,9 @@ bool is_b(char type) {
 /// A reference is shown after the B pictures that follow it.
 int display_place(const std::string &pictures, int index) {
     const auto next = pictures.begin() + index + 1;
-    return index + (is_b(pictures[index]) ? -1 : static_cast<int>(std::find_if_not(next, pictures.end(), is_b) - next));
+    return index + (is_b(pictures[index])
+                        ? -1
+                        : static_cast<int>(std::find_if_not(next, pictures.end(), is_b) - next));
 }
 
 SliceSyntax write_picture_header(BitWriter &bits, const Recipe &recipe, int index, Random &random) {
@@ -60,7 +62,8 @@ SliceSyntax write_picture_header(BitWriter &bits, const Recipe &recipe, int inde
     syntax.qp = draw_qp(recipe, random);
     bits.put(syntax.qp, 6);
     if (!is_intra && !is_b(syntax.type)) {
-        const auto references = index - std::count_if(recipe.pictures.begin(), recipe.pictures.begin() + index, is_b);
+        const auto references =
+            index - std::count_if(recipe.pictures.begin(), recipe.pictures.begin() + index, is_b);
         syntax.has_one_reference = bits.flag(references < 2 || recipe.has_even_vectors || random.chance(0.2));
     }
     bits.put(0, 4);
@@ -84,7 +87,8 @@ void write_slice_header(BitWriter &bits, const Recipe &recipe, SliceSyntax &synt
         return;
     }
     for (int i = 0; i < 4; ++i) {
-        const Weight weight = given ? (*given)[i / 2][i % 2] : Weight{random.between(20, 44), random.between(-30, 30)};
+        const Weight weight =
+            given ? (*given)[i / 2][i % 2] : Weight{random.between(20, 44), random.between(-30, 30)};
         bits.put(weight.scale, 8);
         bits.put(weight.shift, 8);
         bits.flag(true);

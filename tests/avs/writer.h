@@ -21,7 +21,8 @@ struct Recipe {
     std::string pictures = "IPBBPBIBBP";
     int first_distance = 0;
     double slices = 0; ///< The chance that a row begins one.
-    /// FFmpeg overlooks a slice's last row if that takes less than a byte. This ends each with an intra macroblock.
+    /// FFmpeg overlooks a slice's last row if that takes less than a byte. This ends each with an intra
+    /// macroblock.
     bool has_long_slices = false;
     /// Any QP, and residuals that often reach 0 and 255.
     bool is_loud = false;

@@ -19,7 +19,8 @@ void *symbol(const char *name) {
     static void *const library = dlopen("libavformat.so." AV_STRINGIFY(LIBAVFORMAT_VERSION_MAJOR), RTLD_LAZY);
     void *const found = library != nullptr ? dlsym(library, name) : nullptr;
     if (found == nullptr) {
-        throw Error(fmt::format("the input is no elementary stream, and containers need libavformat: {}", dlerror()));
+        throw Error(
+            fmt::format("the input is no elementary stream, and containers need libavformat: {}", dlerror()));
     }
     return found;
 }
@@ -54,8 +55,9 @@ public:
     explicit Container(Input &input) : input_(input) {
         constexpr int buffer_bytes = 64 << 10;
         AV(av_log_set_level)(AV_LOG_QUIET);
-        bytes_ = AV(avio_alloc_context)(static_cast<std::uint8_t *>(AV(av_malloc)(buffer_bytes)), buffer_bytes, 0,
-                                        &input, read_bytes, nullptr, input.size() > 0 ? seek_bytes : nullptr);
+        bytes_ =
+            AV(avio_alloc_context)(static_cast<std::uint8_t *>(AV(av_malloc)(buffer_bytes)), buffer_bytes, 0,
+                                   &input, read_bytes, nullptr, input.size() > 0 ? seek_bytes : nullptr);
         format_ = AV(avformat_alloc_context)();
         packet_ = AV(av_packet_alloc)();
         if (bytes_ == nullptr || format_ == nullptr || packet_ == nullptr) {
@@ -71,7 +73,8 @@ public:
         AV(avio_context_free)(&bytes_);
     }
 
-    /// Tells whether it is a container. Raw video of any kind is not, as a stream with no start looks like others.
+    /// Tells whether it is a container. Raw video of any kind is not, as a stream with no start looks like
+    /// others.
     bool open() {
         const AVInputFormat *kind = nullptr;
         if (AV(av_probe_input_buffer2)(bytes_, &kind, "", nullptr, 0, 0) <= AVPROBE_SCORE_RETRY ||
@@ -83,7 +86,8 @@ public:
         // A playlist could name any file or address.
         format_->protocol_whitelist = AV(av_strdup)("none");
         if (const int error = AV(avformat_open_input)(&format_, "", kind, nullptr); error < 0) {
-            throw Error(fmt::format("cannot read {} as {}: {}", input_.name(), kind->long_name, reason(error)));
+            throw Error(
+                fmt::format("cannot read {} as {}: {}", input_.name(), kind->long_name, reason(error)));
         }
         return true;
     }
@@ -110,9 +114,11 @@ public:
                                     format_->iformat->long_name, codecs()));
         }
         if (error != AVERROR_EOF) {
-            return fmt::format("the container cannot be read past byte {}: {}", input_.position(), reason(error));
+            return fmt::format("the container cannot be read past byte {}: {}", input_.position(),
+                               reason(error));
         }
-        return damaged > 0 ? fmt::format("the container has {} damaged or cut-off packets of video", damaged) : "";
+        return damaged > 0 ? fmt::format("the container has {} damaged or cut-off packets of video", damaged)
+                           : "";
     }
 
 private:

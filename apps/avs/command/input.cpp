@@ -28,7 +28,7 @@ bool starts_a_sequence(std::span<const std::uint8_t> head) {
 Input::Input(const std::filesystem::path &path)
     : name_(path == "-" ? "standard input" : path.string()),
       descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    struct stat status {};
+    struct stat status{};
     if (descriptor_ < 0 || fstat(descriptor_, &status) != 0) {
         fail(name_);
     }

@@ -42,8 +42,8 @@ private:
     std::vector<std::uint8_t> head_; ///< A pipe's first bytes, so that it can give them again.
 };
 
-/// The same for the first AVS video in a container. Throws Error if it has none, and gives nothing if the input
-/// is no container: it may then be a stream that has lost its start.
+/// The same for the first AVS video in a container. Throws Error if it has none, and gives nothing if the
+/// input is no container: it may then be a stream that has lost its start.
 std::optional<std::string> read_container(Input &input, const Consumer &consume);
 
 } // namespace tilewright::avs

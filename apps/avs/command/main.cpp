@@ -22,8 +22,9 @@ struct Options {
 bool is_y4m(const Options &options) {
     const std::string ending = CLI::detail::to_lower(options.output.extension().string());
     if (options.format == by_name && !ending.empty() && ending != ".yuv" && ending != ".y4m") {
-        throw UsageError(fmt::format("cannot tell a format from {}; end the name in .yuv or .y4m, or give --format",
-                                     options.output.string()));
+        throw UsageError(
+            fmt::format("cannot tell a format from {}; end the name in .yuv or .y4m, or give --format",
+                        options.output.string()));
     }
     return options.format == by_name ? ending == ".y4m" : options.format == y4m;
 }
@@ -74,9 +75,10 @@ private:
                 output_.write(*picture);
                 ++pictures;
             } else if (last_fitted_) {
-                report(fmt::format("pictures from {} on are {}x{}, and are left out, since Y4M has one size; write "
-                                   "raw YUV to keep them",
-                                   picture->number, picture->planes[0].width, picture->planes[0].height));
+                report(fmt::format(
+                    "pictures from {} on are {}x{}, and are left out, since Y4M has one size; write "
+                    "raw YUV to keep them",
+                    picture->number, picture->planes[0].width, picture->planes[0].height));
             }
             last_fitted_ = fits;
         }
@@ -90,30 +92,34 @@ private:
 };
 
 int decode(const Options &options) {
-    const auto file = [](const std::filesystem::path &path) { return path == "-" || is_other(status(path)) ? "" : path; };
-    cli::check_distinct({file(options.stream)}, {file(options.output), options.machine.stats, options.machine.trace});
+    const auto file = [](const std::filesystem::path &path) {
+        return path == "-" || is_other(status(path)) ? "" : path;
+    };
+    cli::check_distinct({file(options.stream)},
+                        {file(options.output), options.machine.stats, options.machine.trace});
     const bool wants_y4m = is_y4m(options);
     cli::Machine machine(options.machine);
     Input input(options.stream);
     Output output(options.output, wants_y4m);
     Session session(machine.context(), output);
-        const std::string lost = input.read_video([&](std::span<const std::uint8_t> bytes) {
-            session.send(bytes);
-            if (input.size() > 0) {
-                session.show_progress(static_cast<double>(input.position()) / static_cast<double>(input.size()));
-            }
-        });
-        session.end();
-        if (!lost.empty()) {
-            session.report(lost);
+    const std::string lost = input.read_video([&](std::span<const std::uint8_t> bytes) {
+        session.send(bytes);
+        if (input.size() > 0) {
+            session.show_progress(static_cast<double>(input.position()) / static_cast<double>(input.size()));
         }
+    });
+    session.end();
+    if (!lost.empty()) {
+        session.report(lost);
+    }
     if (session.pictures > 0) {
         output.commit();
         machine.write_reports();
     }
     if (session.losses > 0) {
-        throw Error(session.pictures > 0 ? fmt::format("wrote {} pictures, with the losses above", session.pictures)
-                                         : fmt::format("no picture of {} could be decoded", input.name()));
+        throw Error(session.pictures > 0
+                        ? fmt::format("wrote {} pictures, with the losses above", session.pictures)
+                        : fmt::format("no picture of {} could be decoded", input.name()));
     }
     return 0;
 }
@@ -123,6 +129,7 @@ int decode(const Options &options) {
 
 int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): only a wrong declaration throws.
     using namespace tilewright;
+    remove_staged_files_on_signals();
     avs::Options options;
     CLI::App command("Decodes AVS1-P2 video of the Jizhun profile", "tilewright avs");
     command.add_option("STREAM", options.stream, "An elementary stream or a container; - is standard input")

@@ -40,7 +40,8 @@ void Output::fail() const {
 }
 
 bool Output::takes(const tw_avs_picture &picture) const {
-    return !is_y4m_ || width_ == 0 || (picture.planes[0].width == width_ && picture.planes[0].height == height_);
+    return !is_y4m_ || width_ == 0 ||
+           (picture.planes[0].width == width_ && picture.planes[0].height == height_);
 }
 
 void Output::write(const tw_avs_picture &picture) {
@@ -48,8 +49,9 @@ void Output::write(const tw_avs_picture &picture) {
     if (is_y4m_ && width_ == 0) {
         width_ = picture.planes[0].width;
         height_ = picture.planes[0].height;
-        header = fmt::format("YUV4MPEG2 W{} H{} F{} I{} A{} C420mpeg2\n", width_, height_, fmt::join(picture.rate, ":"),
-                             picture.field_order, fmt::join(picture.sample_aspect, ":"));
+        header = fmt::format("YUV4MPEG2 W{} H{} F{} I{} A{} C420mpeg2\n", width_, height_,
+                             fmt::join(picture.rate, ":"), picture.field_order,
+                             fmt::join(picture.sample_aspect, ":"));
     }
     header += is_y4m_ ? "FRAME\n" : "";
     pieces_.assign(1, {header.data(), header.size()});
@@ -59,7 +61,8 @@ void Output::write(const tw_avs_picture &picture) {
         }
     }
     for (std::span<iovec> left = pieces_; !left.empty();) {
-        const ssize_t written = TEMP_FAILURE_RETRY(writev(descriptor_, left.data(), std::min<int>(left.size(), IOV_MAX)));
+        const ssize_t written =
+            TEMP_FAILURE_RETRY(writev(descriptor_, left.data(), std::min<int>(left.size(), IOV_MAX)));
         if (written < 0) {
             fail();
         }

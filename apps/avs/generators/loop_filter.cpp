@@ -17,7 +17,9 @@ using Pair = std::array<Expr, 2>;
 struct Step {
     Expr up, down;
 
-    [[nodiscard]] Expr added_to(const Expr &sample) const { return saturating_sub(saturating_add(sample, up), down); }
+    [[nodiscard]] Expr added_to(const Expr &sample) const {
+        return saturating_sub(saturating_add(sample, up), down);
+    }
     [[nodiscard]] Expr taken_from(const Expr &sample) const { return Step{down, up}.added_to(sample); }
 };
 
@@ -30,8 +32,8 @@ struct Line {
     }
     [[nodiscard]] Expr is_flat(const Side &side) const { return absd(side[2], side[0]) < beta; }
 
-    /// How far a and b move towards each other, given the samples beyond them: (3 (b - a) + before - after + 4) / 8.
-    /// Wherever it counts, the limits keep each difference below 128, so it all fits bytes.
+    /// How far a and b move towards each other, given the samples beyond them: (3 (b - a) + before - after +
+    /// 4) / 8. Wherever it counts, the limits keep each difference below 128, so it all fits bytes.
     [[nodiscard]] Step correction(const Expr &before, const Expr &a, const Expr &b, const Expr &after) const {
         const Expr outer = rounding_halving_add(before - a + 128, b - after + 127);
         const Expr above_64 = rounding_halving_add(b - a + 129, outer) >> 1;
@@ -44,7 +46,8 @@ struct Line {
         const Expr q0 = step.taken_from(q[0]);
         const Expr p1 = correction(p[2], p[1], p0, q0).added_to(p[1]);
         const Expr q1 = correction(p0, q0, q[1], q[2]).taken_from(q[1]);
-        return {{{p0, select(is_luma && is_flat(p), p1, p[1])}, {q0, select(is_luma && is_flat(q), q1, q[1])}}};
+        return {
+            {{p0, select(is_luma && is_flat(p), p1, p[1])}, {q0, select(is_luma && is_flat(q), q1, q[1])}}};
     }
 
     [[nodiscard]] Pair strong(const Side &side) const {
@@ -55,7 +58,8 @@ struct Line {
             return rounding_halving_add(halving_add(p[0], q[0]), halving_add(a, b) + carry);
         };
         const Expr outer = with_edge(side[1], side[1]);
-        return {select(is_smooth, with_edge(side[1], side[0]), outer), select(is_luma && is_smooth, outer, side[1])};
+        return {select(is_smooth, with_edge(side[1], side[0]), outer),
+                select(is_luma && is_smooth, outer, side[1])};
     }
 };
 
@@ -77,17 +81,21 @@ public:
     }
 
 private:
-    Expr field(std::size_t offset, const Expr &index = 0) { return edges(index + static_cast<int>(offset), 0); }
+    Expr field(std::size_t offset, const Expr &index = 0) {
+        return edges(index + static_cast<int>(offset), 0);
+    }
 
     Func after(Turn turn, const Func &before) {
         const bool is_vertical = turn == upper || turn == lower;
         const int first_line = turn == lower || turn == right ? 4 : 0;
         const Var line("line");
         const auto at = [&](int across) -> Expr {
-            return is_vertical ? before(cell_, across, line + first_line) : before(cell_, line + first_line, across);
+            return is_vertical ? before(cell_, across, line + first_line)
+                               : before(cell_, line + first_line, across);
         };
         const auto limit = [&](std::size_t offset) {
-            return field(offsetof(Edges, limits) + (turn * sizeof(Edges::limits[0])) + offset, cell_ * int{sizeof(Edges::Limit)});
+            return field(offsetof(Edges, limits) + (turn * sizeof(Edges::limits[0])) + offset,
+                         cell_ * int{sizeof(Edges::Limit)});
         };
         const Line given{{at(3), at(2), at(1)},
                          {at(4), at(5), at(6)},
@@ -101,9 +109,9 @@ private:
         const auto value = [&](int which, int depth) {
             const Side &side = which == 0 ? given.p : given.q;
             const Expr either =
-                select(given.clip == Edges::strong, given.strong(side)[depth],
-                       normal[which][depth]);
-            return select(has(offsetof(Edges, turns)), select(given.is_edge(), either, side[depth]), side[depth]);
+                select(given.clip == Edges::strong, given.strong(side)[depth], normal[which][depth]);
+            return select(has(offsetof(Edges, turns)), select(given.is_edge(), either, side[depth]),
+                          side[depth]);
         };
         Func arm("arm");
         arm(cell_, line) = Tuple(value(0, 1), value(0, 0), value(1, 0), value(1, 1));
@@ -124,4 +132,5 @@ private:
 } // namespace
 } // namespace tilewright::avs
 
-HALIDE_REGISTER_GENERATOR(tilewright::avs::LoopFilter, loop_filter) // NOLINT(bugprone-throwing-static-initialization)
+HALIDE_REGISTER_GENERATOR(tilewright::avs::LoopFilter,
+                          loop_filter) // NOLINT(bugprone-throwing-static-initialization)

@@ -1,4 +1,5 @@
-// What the host tells the generators about each item of their lists. Each struct is a row of an image of bytes.
+// What the host tells the generators about each item of their lists. Each struct is a row of an image of
+// bytes.
 #pragma once
 
 #include "apps/avs/syntax/macroblock.h"
@@ -8,8 +9,8 @@ namespace tilewright::avs {
 /// How a block is predicted.
 struct alignas(4) Mode {
     std::array<std::uint8_t, 4> vectors; ///< The low bits of x and y, for each reference.
-    std::uint8_t references;                              ///< A bit for each.
-    std::uint8_t coded;                                   ///< A bit for each block of 8x8 that has a residual.
+    std::uint8_t references;             ///< A bit for each.
+    std::uint8_t coded;                  ///< A bit for each block of 8x8 that has a residual.
     std::uint8_t is_weighted;
     Weights weights;
 };
@@ -39,7 +40,7 @@ struct Edges {
     };
 
     std::array<std::array<Limit, cells>, turn_count> limits;
-    std::uint8_t turns;        ///< A bit for each that has an arm to filter.
+    std::uint8_t turns; ///< A bit for each that has an arm to filter.
     std::uint8_t is_chroma;
 };
 

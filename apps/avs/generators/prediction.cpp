@@ -15,8 +15,8 @@ using Samples = std::function<Expr(int)>;
 /// From two samples before a position to three after it.
 using Taps = std::array<int, 6>;
 
-/// The first quarter is 1 7 7 1 over the half sample before it, the whole one, the half after and the next whole
-/// one, with whole samples times 8. The third quarter is its mirror image.
+/// The first quarter is 1 7 7 1 over the half sample before it, the whole one, the half after and the next
+/// whole one, with whole samples times 8. The third quarter is its mirror image.
 constexpr Taps half{0, -1, 5, 5, -1, 0}, quarter{-1, -2, 96, 42, -7, 0};
 
 /// In 16 bits, which may wrap on the way to a sum that fits.
@@ -37,7 +37,9 @@ constexpr int bias = 1 << 14;
 
 /// 128 times the sample at any fraction, less the bias.
 Expr filter(const Expr &fraction, const Samples &sample) {
-    const auto tap = [&](int i) { return select(fraction == 1, quarter[i], fraction == 2, 16 * half[i], quarter[5 - i]); };
+    const auto tap = [&](int i) {
+        return select(fraction == 1, quarter[i], fraction == 2, 16 * half[i], quarter[5 - i]);
+    };
     return weighted_sum(tap, sample) - bias;
 }
 
@@ -53,13 +55,16 @@ Expr luma(const Func &reference, const Expr &fx, const Expr &fy, const std::stri
 
     Func quarters(name + "_quarters");
     quarters(x, y) = filter(fx, in_row);
-    const Expr half_of_quarters = joined(half_filter([&](int i) { return quarters(x, y + i) >> 5; }) + (bias / 4),
-                                         half_filter([&](int i) { return quarters(x, y + i) & 31; }));
+    const Expr half_of_quarters =
+        joined(half_filter([&](int i) { return quarters(x, y + i) >> 5; }) + (bias / 4),
+               half_filter([&](int i) { return quarters(x, y + i) & 31; }));
 
     Func halves(name + "_halves");
     halves(x, y) = half_filter(in_row);
     const Samples in_halves = [&](int i) -> Expr { return halves(x, y + i); };
-    const auto tap = [&](int i, const auto &part) { return select(fy == 1, part(quarter[i]), part(quarter[5 - i])); };
+    const auto tap = [&](int i, const auto &part) {
+        return select(fy == 1, part(quarter[i]), part(quarter[5 - i]));
+    };
     const Expr quarter_of_halves =
         joined((in_halves(0) * i16(tap(2, [](int whole) { return whole / 32; }))) +
                    (in_halves(1) * i16(tap(3, [](int whole) { return whole / 32; }))),
@@ -69,11 +74,11 @@ Expr luma(const Func &reference, const Expr &fx, const Expr &fy, const std::stri
     // The whole sample counts 64 times, so the centre's low bits cannot change the sum's rounding.
     const Expr diagonal = ((centre >> 6) + wide(i32(fx >> 1), i32(fy >> 1)) + 1) >> 1;
 
-    return select((fx | fy) == 0, reference(x, y),                                          //
-                  fy == 0, u8_sat(rounded(filter(fx, in_row))),                             //
+    return select((fx | fy) == 0, reference(x, y),                                         //
+                  fy == 0, u8_sat(rounded(filter(fx, in_row))),                            //
                   fx == 0, u8_sat(rounded(filter(fy, [&](int i) { return wide(0, i); }))), //
-                  (fx & fy & 1) != 0, u8_sat(diagonal),                                     //
-                  fx != 2, u8_sat(half_of_quarters),                                        //
+                  (fx & fy & 1) != 0, u8_sat(diagonal),                                    //
+                  fx != 2, u8_sat(half_of_quarters),                                       //
                   fy != 2, u8_sat(quarter_of_halves), u8_sat((centre + 32) >> 6));
 }
 
@@ -97,7 +102,8 @@ public:
         Func from_second("from_second");
         from_first(x, y) = select(uses(0), weighted(first, 0), u8(0));
         from_second(x, y) = select(uses(1), weighted(second, 1), from_first(x, y));
-        const Expr both = rounding_halving_add(select(uses(0), from_first(x, y), from_second(x, y)), from_second(x, y));
+        const Expr both =
+            rounding_halving_add(select(uses(0), from_first(x, y), from_second(x, y)), from_second(x, y));
 
         const Expr coded = field(offsetof(Mode, coded));
         const Expr block = u8(select(x < 8, 1, 2) * select(y < 8, 1, 4));
@@ -132,7 +138,8 @@ public:
     Output<Buffer<std::uint8_t, 2>> extended{"extended"};
 
     void generate() {
-        const Func repeated = extend(image(plane, 1), {.mode = static_cast<int>(TW_REPLICATE)}, 1, 1, "repeated");
+        const Func repeated =
+            extend(image(plane, 1), {.mode = static_cast<int>(TW_REPLICATE)}, 1, 1, "repeated");
         extended(x, y) = repeated(x - left, y - top, 0);
     }
 };

@@ -9,7 +9,8 @@ using namespace Halide::ConciseCasts;
 using vars::x;
 using vars::y;
 
-/// The first half of each basis function. Even ones go on as their mirror image, and odd ones as its negative.
+/// The first half of each basis function. Even ones go on as their mirror image, and odd ones as its
+/// negative.
 constexpr std::array<std::array<int, 4>, 8> basis{{{8, 8, 8, 8},
                                                    {10, 9, 6, 2},
                                                    {10, 4, -4, -10},
@@ -23,7 +24,8 @@ constexpr std::array<std::array<int, 4>, 8> basis{{{8, 8, 8, 8},
 Expr part(int parity, const Expr &place, const std::function<Expr(int)> &coefficient) {
     Expr sum = 0;
     for (int k = parity; k < 8; k += 2) {
-        sum += widening_mul(coefficient(k), i16(mux(place, {basis[k][0], basis[k][1], basis[k][2], basis[k][3]})));
+        sum += widening_mul(coefficient(k),
+                            i16(mux(place, {basis[k][0], basis[k][1], basis[k][2], basis[k][3]})));
     }
     return sum;
 }
@@ -45,7 +47,8 @@ public:
     void generate() {
         const Expr shift = u32(step(1, 0)) & 15;
         Func coefficients("coefficients");
-        coefficients(x, y) = i16(((levels((8 * y) + x, 0) * step(0, 0)) + ((Expr(1) << shift) >> 1)) >> shift);
+        coefficients(x, y) =
+            i16(((levels((8 * y) + x, 0) * step(0, 0)) + ((Expr(1) << shift) >> 1)) >> shift);
 
         // The reference decoder saturates the even part of a row too. Valid streams never need that.
         const auto in_row = [&](int k) { return coefficients(k, y); };
@@ -64,4 +67,5 @@ public:
 } // namespace
 } // namespace tilewright::avs
 
-HALIDE_REGISTER_GENERATOR(tilewright::avs::Transform, transform) // NOLINT(bugprone-throwing-static-initialization)
+HALIDE_REGISTER_GENERATOR(tilewright::avs::Transform,
+                          transform) // NOLINT(bugprone-throwing-static-initialization)

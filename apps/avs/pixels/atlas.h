@@ -14,8 +14,8 @@ struct Point {
 };
 
 /// Where the planes of a picture, or of a band of its macroblock rows, lie in one image: luma, and Cb and Cr
-/// side by side below it. So one work list serves all three. Each has a margin, for vectors that point outside
-/// and for the loop filter's cells, whose rows start at aligned addresses.
+/// side by side below it. So one work list serves all three. Each has a margin, for vectors that point
+/// outside and for the loop filter's cells, whose rows start at aligned addresses.
 class Atlas {
 public:
     static constexpr int strip = 8 * Edges::cells;
@@ -41,11 +41,13 @@ public:
     }
     /// The same for one of its six blocks.
     [[nodiscard]] Point of_block(int block, int column, int row) const {
-        return block < 4 ? at(0, column, row) + Point{block % 2 * 8, block / 2 * 8} : at(block - 3, column, row);
+        return block < 4 ? at(0, column, row) + Point{block % 2 * 8, block / 2 * 8}
+                         : at(block - 3, column, row);
     }
 
     [[nodiscard]] apps::Array allocate(const tw_context &context, tw_type type) const {
-        return {context, type, ((2 * chroma_slot()) + gap + strip - 1) / strip * strip | strip, luma_height() + (8 * rows_) + (2 * margin(1))};
+        return {context, type, ((2 * chroma_slot()) + gap + strip - 1) / strip * strip | strip,
+                luma_height() + (8 * rows_) + (2 * margin(1))};
     }
 
 private:

@@ -84,15 +84,17 @@ void Band::add_macroblocks(const Row &row) {
         const Macroblock &macroblock = row.macroblocks[column];
         for (unsigned left = macroblock.coded; left != 0; left &= left - 1) {
             const int block = std::countr_zero(left);
-            (macroblock.is_intra ? intra_transforms_ : inter_transforms_).emplace_back() = {{0, block_count_++},
-                            {0, block < 4 ? macroblock.qp : chroma_qps[macroblock.qp]},
-                            atlas.of_block(block, column, rows_)};
+            (macroblock.is_intra ? intra_transforms_ : inter_transforms_).emplace_back() = {
+                {0, block_count_++},
+                {0, block < 4 ? macroblock.qp : chroma_qps[macroblock.qp]},
+                atlas.of_block(block, column, rows_)};
         }
         if (macroblock.is_intra) {
             const bool has_above = row.above != nullptr && !macroblock.is_blank;
-            intra_.emplace_back() = {column, rows_, macroblock.modes, macroblock.chroma_mode, macroblock.coded,
-                              column > 0 && !macroblock.is_blank, has_above,
-                              has_above && column + 1 < atlas.columns()};
+            intra_.emplace_back() = {column,           rows_,
+                                     macroblock.modes, macroblock.chroma_mode,
+                                     macroblock.coded, column > 0 && !macroblock.is_blank,
+                                     has_above,        has_above && column + 1 < atlas.columns()};
         } else if (macroblock.is_whole) {
             add_inter<16>(macroblock, places, row, column);
         } else {
@@ -122,7 +124,8 @@ void Band::reconstruct_intra_macroblocks(bool has_inter) {
         return;
     }
     const bool is_apart = context_.target == TW_CUDA;
-    transform(is_apart ? tw_context{.threads = 1} : beside_spes(context_), intra_transforms_, host_residual_.view());
+    transform(is_apart ? tw_context{.threads = 1} : beside_spes(context_), intra_transforms_,
+              host_residual_.view());
     if (is_apart && has_inter) {
         apps::copy(context_, samples_.view(), host_samples_.view());
     }
@@ -145,7 +148,8 @@ void Band::fill_margins(const tw_view &frame) const {
             return apps::part_of(frame, corner.x, corner.y, part_width, part_height);
         };
         const std::array views{part(0, top, 1, height), part(width - 1, top, 1, height),
-                               part(-Atlas::beside, top, Atlas::beside, height), part(width, top, Atlas::beside, height)};
+                               part(-Atlas::beside, top, Atlas::beside, height),
+                               part(width, top, Atlas::beside, height)};
         tw_context context = beside_spes(context_);
         apps::check(tilewright_avs_sides(&context, views.data(), &views[1], &views[2], &views[3]), context);
         const int across = width + (2 * margin);
@@ -153,7 +157,8 @@ void Band::fill_margins(const tw_view &frame) const {
             extend(context_, part(-margin, 0, across, 1), {}, part(-margin, -margin, across, margin));
         }
         if (is_last) {
-            extend(context_, part(-margin, top + height - 1, across, 1), {}, part(-margin, top + height, across, margin));
+            extend(context_, part(-margin, top + height - 1, across, 1), {},
+                   part(-margin, top + height, across, margin));
         }
     }
 }
@@ -171,7 +176,8 @@ int Band::reconstruct(const std::array<tw_view, 2> &references, const tw_view &f
     // The next band filters the last four rows, and predicts from the last.
     for (const int plane : {0, 1}) {
         const auto rows_above = [&](int row) {
-            return apps::part_of(samples_.view(), 0, atlas_.at(plane, 0, row).y - 4, samples_.view().width, 4);
+            return apps::part_of(samples_.view(), 0, atlas_.at(plane, 0, row).y - 4, samples_.view().width,
+                                 4);
         };
         if (!is_last) {
             apps::copy(context_, rows_above(rows_), rows_above(0));

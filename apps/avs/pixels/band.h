@@ -24,8 +24,8 @@ public:
     /// How many rows of luma it needs of each reference, counted from the top; 0 if it needs none.
     [[nodiscard]] const std::array<int, 2> &needs() const { return needs_; }
 
-    /// Writes the rows that were added into `frame`, with their margins. Gives how many rows of luma, and half
-    /// as many of chroma, are final there.
+    /// Writes the rows that were added into `frame`, with their margins. Gives how many rows of luma, and
+    /// half as many of chroma, are final there.
     int reconstruct(const std::array<tw_view, 2> &references, const tw_view &frame);
 
 private:
@@ -53,7 +53,8 @@ private:
     apps::Array samples_, residual_, host_samples_, host_residual_;
 
     int first_row_ = 0, rows_ = 0;
-    std::unique_ptr<Levels[]> levels_; // NOLINT(modernize-avoid-c-arrays): pages that go unused stay untouched.
+    std::unique_ptr<Levels[]>
+        levels_; // NOLINT(modernize-avoid-c-arrays): pages that go unused stay untouched.
     int block_count_ = 0;
     std::vector<Transform> inter_transforms_, intra_transforms_;
     Blocks blocks_;

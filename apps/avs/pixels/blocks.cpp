@@ -17,8 +17,8 @@ bool Blocks::is_empty() const {
 void Blocks::run(tw_context &context, bool is_chroma, bool is_large, const Views &views) {
     const auto for_luma = is_large ? tilewright_avs_luma_16 : tilewright_avs_luma_8;
     const auto for_chroma = is_large ? tilewright_avs_chroma_8 : tilewright_avs_chroma_4;
-    apps::check((is_chroma ? for_chroma : for_luma)(&context, &views.first, &views.second, &views.modes, &views.residual,
-                                                    &views.items, &views.predicted),
+    apps::check((is_chroma ? for_chroma : for_luma)(&context, &views.first, &views.second, &views.modes,
+                                                    &views.residual, &views.items, &views.predicted),
                 context);
 }
 
@@ -28,7 +28,8 @@ void Blocks::predict(tw_context &context, const std::array<tw_view, 2> &referenc
         for (const bool is_large : {true, false}) {
             if (auto &[items, modes] = list(is_chroma, is_large); !items.empty()) {
                 run(context, is_chroma, is_large,
-                    {references[0], references[1], view_of(modes, TW_U8), residual, view_of(items, TW_I32), predicted});
+                    {references[0], references[1], view_of(modes, TW_U8), residual, view_of(items, TW_I32),
+                     predicted});
                 items.clear();
                 modes.clear();
             }

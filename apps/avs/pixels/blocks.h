@@ -37,7 +37,8 @@ struct Interpolation {
     /// Where a block lies in references of those sizes. Further out, all that it reads would be the same edge
     /// sample.
     [[nodiscard]] Pairs moved(Point place, Pairs vectors, int side, Pairs sizes) const {
-        return least(greatest(twice(place) + (vectors >> fraction_bits), Pairs{} + (1 - side - after)), sizes + (before - 1));
+        return least(greatest(twice(place) + (vectors >> fraction_bits), Pairs{} + (1 - side - after)),
+                     sizes + (before - 1));
     }
 };
 
@@ -63,7 +64,8 @@ public:
         }
         void add(Pairs references, Point residual, Point predicted) {
             const Point mode{0, static_cast<int>(modes.size()) - 1};
-            items.emplace_back() = {std::bit_cast<std::array<Point, 2>>(references), mode, residual, predicted};
+            items.emplace_back() = {std::bit_cast<std::array<Point, 2>>(references), mode, residual,
+                                    predicted};
         }
     };
 

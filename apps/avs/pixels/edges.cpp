@@ -38,7 +38,8 @@ LoopFilter::LoopFilter(const Atlas &band) : band_(band), edges_(index(1, 0, band
 }
 
 int LoopFilter::index(int plane, int strip, int cell_row) const {
-    return (plane == 0 ? 0 : ((2 * band_.rows()) + 1) * band_.strips(0)) + (cell_row * band_.strips(plane)) + strip;
+    return (plane == 0 ? 0 : ((2 * band_.rows()) + 1) * band_.strips(0)) + (cell_row * band_.strips(plane)) +
+           strip;
 }
 
 void LoopFilter::begin_picture(const PictureHeader &header) {
@@ -65,7 +66,8 @@ void LoopFilter::add(const Row &row, int band_row) {
         const Macroblock &own = row.macroblocks[x];
         // The edge on the left of, or above, the two blocks at one place across.
         const auto filter = [&]<bool IsVertical, int Across>(const Macroblock &other) {
-            if (own.is_whole && other.is_whole && !own.is_intra && own.motion[forward][0] == other.motion[forward][0] &&
+            if (own.is_whole && other.is_whole && !own.is_intra &&
+                own.motion[forward][0] == other.motion[forward][0] &&
                 own.motion[backward][0] == other.motion[backward][0]) {
                 return;
             }
@@ -82,7 +84,8 @@ void LoopFilter::add(const Row &row, int band_row) {
                 return;
             }
             const Limit of_luma = limits_[is_strong ? 1 : 0][(own.qp + other.qp + 1) / 2];
-            const Limit of_chroma = limits_[is_strong ? 1 : 0][(chroma_qps[own.qp] + chroma_qps[other.qp] + 1) / 2];
+            const Limit of_chroma =
+                limits_[is_strong ? 1 : 0][(chroma_qps[own.qp] + chroma_qps[other.qp] + 1) / 2];
             const auto mark_half = [&](int half) {
                 if constexpr (IsVertical) {
                     mark(luma[half], (2 * x) + Across, lower, of_luma);
@@ -118,18 +121,20 @@ void LoopFilter::add(const Row &row, int band_row) {
     }
 }
 
-void LoopFilter::run(tw_context context, const tw_view &band, int rows, const Atlas &atlas, const tw_view &frame,
-                     int first_row) {
+void LoopFilter::run(tw_context context, const tw_view &band, int rows, const Atlas &atlas,
+                     const tw_view &frame, int first_row) {
     const bool is_last = first_row + rows == atlas.rows();
     const auto cell_rows = [&](int plane) { return rows * Atlas::side(plane) / 8; };
     items_.clear();
     for (int kind = 0; kind < 2; ++kind) {
         for (int y = 0; y < cell_rows(kind) + (is_last ? 1 : 0); ++y) {
-          for (int plane = kind; plane <= 2 * kind; ++plane)
-            for (int strip = 0; strip < band_.strips(plane); ++strip) {
-                const Point corner{(strip * Atlas::strip) - 4, (8 * y) - 4};
-                items_.push_back(
-                    {band_.at(plane) + corner, {0, index(plane, strip, y)}, atlas.at(plane, 0, first_row) + corner});
+            for (int plane = kind; plane <= 2 * kind; ++plane) {
+                for (int strip = 0; strip < band_.strips(plane); ++strip) {
+                    const Point corner{(strip * Atlas::strip) - 4, (8 * y) - 4};
+                    items_.push_back({band_.at(plane) + corner,
+                                      {0, index(plane, strip, y)},
+                                      atlas.at(plane, 0, first_row) + corner});
+                }
             }
         }
     }

@@ -26,8 +26,10 @@ Words all(int value) {
 /// Eight lanes of the two, from lane `First` on.
 template <int First>
 Words lanes_from(Words a, Words b) {
-    return __builtin_shufflevector(a, Words{}, First, First + 1, First + 2, First + 3, First + 4, First + 5, First + 6, First + 7) |
-           __builtin_shufflevector(Words{}, b, First, First + 1, First + 2, First + 3, First + 4, First + 5, First + 6, First + 7);
+    return __builtin_shufflevector(a, Words{}, First, First + 1, First + 2, First + 3, First + 4, First + 5,
+                                   First + 6, First + 7) |
+           __builtin_shufflevector(Words{}, b, First, First + 1, First + 2, First + 3, First + 4, First + 5,
+                                   First + 6, First + 7);
 }
 
 Words smoothed(Words before, Words middle, Words after) {
@@ -49,12 +51,16 @@ struct Block {
     std::ptrdiff_t residual_stride;
     bool has_left, has_above, has_below_left, has_above_right;
 
-    [[nodiscard]] Words row_above(int x) const { return __builtin_convertvector(load<Samples>(samples - stride + x), Words); }
+    [[nodiscard]] Words row_above(int x) const {
+        return __builtin_convertvector(load<Samples>(samples - stride + x), Words);
+    }
     [[nodiscard]] Words column_left(int y) const {
         const auto at = [&](int i) { return std::int16_t{samples[((y + i) * stride) - 1]}; };
         return Words{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)};
     }
-    [[nodiscard]] Words corner(Words near) const { return all(has_left && has_above ? samples[-stride - 1] : near[0]); }
+    [[nodiscard]] Words corner(Words near) const {
+        return all(has_left && has_above ? samples[-stride - 1] : near[0]);
+    }
     [[nodiscard]] Border above() const {
         const Words near = row_above(0);
         return {corner(near), near, has_above_right ? row_above(8) : all(near[7])};
@@ -115,7 +121,8 @@ void predict_plane(const Block &block) {
     };
     const Border above = block.above();
     const Border left = block.left();
-    const Words middle_row = all((16 * (above.near[7] + left.near[7])) + 16) + (Words{-3, -2, -1, 0, 1, 2, 3, 4} * slope(above));
+    const Words middle_row =
+        all((16 * (above.near[7] + left.near[7])) + 16) + (Words{-3, -2, -1, 0, 1, 2, 3, 4} * slope(above));
     const int down = slope(left);
     block.fill([&](int y) {
         Words values = (middle_row + all((y - 3) * down)) >> 5;
@@ -138,8 +145,8 @@ void predict(const Block &block, LumaMode mode) {
     }
 }
 
-void reconstruct_all(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas, const tw_view &residual,
-                       const tw_view &samples) {
+void reconstruct_all(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas,
+                     const tw_view &residual, const tw_view &samples) {
     for (const IntraMacroblock &macroblock : macroblocks) {
         const auto block_of = [&](int number, bool left, bool above, bool below_left, bool above_right) {
             const Point at = atlas.of_block(number, macroblock.column, macroblock.row);
@@ -173,8 +180,8 @@ void reconstruct_all(std::span<const IntraMacroblock> macroblocks, const Atlas &
 
 } // namespace
 
-void reconstruct_intra(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas, const tw_view &residual,
-                       const tw_view &samples) {
+void reconstruct_intra(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas,
+                       const tw_view &residual, const tw_view &samples) {
     run_tuned([&] { reconstruct_all(macroblocks, atlas, residual, samples); });
 }
 

@@ -14,7 +14,7 @@ struct IntraMacroblock {
 };
 
 /// Predicts each in turn from the samples around it, and adds its residual. Both views are on the host.
-void reconstruct_intra(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas, const tw_view &residual,
-                       const tw_view &samples);
+void reconstruct_intra(std::span<const IntraMacroblock> macroblocks, const Atlas &atlas,
+                       const tw_view &residual, const tw_view &samples);
 
 } // namespace tilewright::avs

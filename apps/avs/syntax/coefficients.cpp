@@ -78,8 +78,8 @@ void read_block(Bits &bits, const FirstTable first, Levels &block) {
             order = symbol.next_order;
         } else {
             const unsigned run = (code - first_escape) / 2;
-            const int magnitude =
-                static_cast<int>(bits.golomb(first == intra_tables ? 1 : 0)) + contexts[table].escape_base[run % 64];
+            const int magnitude = static_cast<int>(bits.golomb(first == intra_tables ? 1 : 0)) +
+                                  contexts[table].escape_base[run % 64];
             if (magnitude >= RunLevelTable::any) {
                 throw Damage{"a coefficient is too large"};
             }
@@ -102,15 +102,15 @@ void read_block(Bits &bits, const FirstTable first, Levels &block) {
 
 Levels *read_levels(Bits &bits, const Macroblock &macroblock, Levels *levels) {
     return run_tuned([&] {
-    // A copy stays in registers.
-    Bits own = bits;
-    const FirstTable luma = macroblock.is_intra ? intra_tables : inter_tables;
-    for (unsigned left = macroblock.coded; left != 0; left &= left - 1) {
-        read_block(own, (left & 15) != 0 ? luma : chroma_tables, *levels++);
-    }
-    bits = own;
-    return levels;
-});
+        // A copy stays in registers.
+        Bits own = bits;
+        const FirstTable luma = macroblock.is_intra ? intra_tables : inter_tables;
+        for (unsigned left = macroblock.coded; left != 0; left &= left - 1) {
+            read_block(own, (left & 15) != 0 ? luma : chroma_tables, *levels++);
+        }
+        bits = own;
+        return levels;
+    });
 }
 
 } // namespace tilewright::avs

@@ -77,7 +77,8 @@ Sequence read_sequence(Bits bits) {
                            chroma_format == 2 ? "4:2:2" : "unknown"));
     }
     if (precision > 1) {
-        refuse(fmt::format("the stream's sample precision has code {}; only 8 bits can be decoded", precision));
+        refuse(
+            fmt::format("the stream's sample precision has code {}; only 8 bits can be decoded", precision));
     }
     if (std::max(sequence.width, sequence.height) > max_side) {
         refuse(fmt::format("the stream's pictures are {}x{}, and the limit is {} a side", sequence.width,

@@ -12,8 +12,8 @@ struct Sequence {
     int width = 0, height = 0;
     int columns = 0, rows = 0; ///< Of macroblocks.
     bool is_progressive = true, has_low_delay = false;
-    /// The syntax of the standard's drafts, whose chroma format is 0. An I picture's header has no marker, the
-    /// first slice needs no header, payloads are bare, and an inter block counts as one of mode DC.
+    /// The syntax of the standard's drafts, whose chroma format is 0. An I picture's header has no marker,
+    /// the first slice needs no header, payloads are bare, and an inter block counts as one of mode DC.
     bool is_early = false;
     std::array<int, 2> rate{}, sample_aspect{};
 

@@ -1,4 +1,5 @@
-// What the parser finds out about each macroblock. Its blocks of 8x8 are numbered in rows, and then Cb and Cr.
+// What the parser finds out about each macroblock. Its blocks of 8x8 are numbered in rows, and then Cb and
+// Cr.
 #pragma once
 
 #include <array>

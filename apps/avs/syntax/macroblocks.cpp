@@ -139,7 +139,9 @@ bool Parser::read_b(unsigned type) {
 void Parser::read_intra(int pattern) {
     Macroblock &macroblock = *here_;
     auto &modes = macroblock.modes;
-    const auto exists = [](const Macroblock &other) { return other.motion[forward][0].reference != Motion::absent; };
+    const auto exists = [](const Macroblock &other) {
+        return other.motion[forward][0].reference != Motion::absent;
+    };
     const bool has_left = exists(here_[-1]);
     const bool has_above = exists(*above_);
     bool is_possible = true;

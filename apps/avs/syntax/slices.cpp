@@ -38,7 +38,8 @@ void Parser::end_slice() {
     // Some encoders end with an empty run.
     const std::size_t end = bits_.position() + (skips_ < 0 && header_.has_skip_runs ? 1 : 0);
     if (skips_ > 0 || end < picture_.slices[next_slice_ - 1].payload.last_one()) {
-        losses_.push_back({(y_ + 1) * picture_.sequence.columns, 0, "a slice goes on past its last macroblock"});
+        losses_.push_back(
+            {(y_ + 1) * picture_.sequence.columns, 0, "a slice goes on past its last macroblock"});
     }
 }
 
@@ -51,7 +52,8 @@ void Parser::conceal(int from_column) {
     lost.motion[forward].fill({.reference = has_reference_ ? 0 : Motion::unused});
     std::fill_n(here_, columns - from_column, lost);
     const int first = (y_ * columns) + from_column;
-    if (losses_.empty() || losses_.back().first + losses_.back().count != first || losses_.back().count == 0) {
+    if (losses_.empty() || losses_.back().first + losses_.back().count != first ||
+        losses_.back().count == 0) {
         losses_.push_back({first, 0, damage_});
     }
     losses_.back().count += columns - from_column;

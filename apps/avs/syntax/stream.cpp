@@ -114,9 +114,10 @@ void Stream::take(Unit unit, std::int64_t offset) {
         }
     } catch (const Damage &damage) {
         is_skipping_ = true;
-        events_.emplace_back(apps::Failure(
-            TW_BAD_DATA, fmt::format("the {} at byte {} is lost: {}",
-                                     code == sequence_start ? "sequence header" : "picture", offset, damage.cause)));
+        events_.emplace_back(
+            apps::Failure(TW_BAD_DATA, fmt::format("the {} at byte {} is lost: {}",
+                                                   code == sequence_start ? "sequence header" : "picture",
+                                                   offset, damage.cause)));
     } catch (const apps::Failure &refusal) {
         is_skipping_ = true;
         if (code == sequence_start) {

@@ -20,8 +20,8 @@ struct Slice {
 struct CodedPicture {
     Sequence sequence;
     PictureHeader header;
-    std::vector<Slice> slices; ///< Their rows rise.
-    std::int64_t offset = 0;   ///< Of its start code in the stream.
+    std::vector<Slice> slices;  ///< Their rows rise.
+    std::int64_t offset = 0;    ///< Of its start code in the stream.
     bool starts_afresh = false; ///< No earlier picture is a reference for it.
 };
 

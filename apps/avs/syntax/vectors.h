@@ -25,7 +25,8 @@ public:
     Vectors(bool is_b, const Distances &own, const Distances &colocated) : own_(own) {
         for (int a = 0; a < 2; ++a) {
             for (int b = 0; b < 2; ++b) {
-                scales_[forward][a][b] = is_b ? own[forward] * over(512, own[forward]) : own[a] * over(512, own[b]);
+                scales_[forward][a][b] =
+                    is_b ? own[forward] * over(512, own[forward]) : own[a] * over(512, own[b]);
                 scales_[backward][a][b] = own[backward] * over(512, own[backward]);
             }
             direct_scales_[a] = over(16384, colocated[a]);
@@ -34,7 +35,8 @@ public:
     }
 
     /// For the partition whose first block is `block`.
-    [[nodiscard]] Motion predicted(Place place, Direction direction, Shape shape, int block, int reference) const {
+    [[nodiscard]] Motion predicted(Place place, Direction direction, Shape shape, int block,
+                                   int reference) const {
         const auto [a, b, c] = neighbours(place, direction, shape, block);
         const Motion *chosen = nullptr;
         if (b.reference < 0 && c.reference < 0) {
@@ -73,7 +75,8 @@ public:
     /// In both directions.
     [[nodiscard]] std::array<Motion, 2> direct(Place place, const Motion &colocated) const {
         if (colocated.reference < 0) {
-            return {predicted(place, forward, Shape::whole, 0, 0), predicted(place, backward, Shape::whole, 0, 0)};
+            return {predicted(place, forward, Shape::whole, 0, 0),
+                    predicted(place, backward, Shape::whole, 0, 0)};
         }
         const std::int64_t scale = direct_scales_[colocated.reference];
         const auto share = [&](int length, Direction direction) {
@@ -111,7 +114,8 @@ private:
         };
         switch (block) {
         case 0:
-            return {left[1], above[2], either(is_wide ? beyond : above[3], place.above[-1].motion[direction][3])};
+            return {left[1], above[2],
+                    either(is_wide ? beyond : above[3], place.above[-1].motion[direction][3])};
         case 1:
             return {own[0], above[3], either(beyond, above[2])};
         case 2:
@@ -124,7 +128,8 @@ private:
     /// Halves round away from zero.
     static Point scaled(const Motion &motion, const std::array<std::int64_t, 2> &scales) {
         const std::int64_t scale = scales[motion.reference & 1];
-        return {(motion.x * scale + 256 + (motion.x >> 15)) >> 9, (motion.y * scale + 256 + (motion.y >> 15)) >> 9};
+        return {(motion.x * scale + 256 + (motion.x >> 15)) >> 9,
+                (motion.y * scale + 256 + (motion.y >> 15)) >> 9};
     }
 
     /// The corner of their triangle that faces the side of middle length.
