@@ -3,6 +3,8 @@
 #include "apps/common/calls.h"
 #include "runtime/cuda/queue.h"
 
+#include <sys/mman.h>
+
 namespace tilewright::apps {
 namespace {
 
@@ -19,10 +21,21 @@ tw_status on_queue(tw_context &context, const Work &work) {
     return work(queue);
 }
 
+/// A large array may be fresh from the kernel in every call, so it asks for few page faults.
+std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
+    constexpr std::size_t huge_page = std::size_t{2} << 20;
+    const bool is_large = bytes >= 2 * huge_page;
+    const std::align_val_t aligned{is_large ? huge_page : alignment};
+    void *memory = operator new(bytes, aligned);
+    if (is_large) {
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    }
+    return {memory, [aligned](void *done) { operator delete(done, aligned); }};
+}
+
 std::shared_ptr<void> allocate(tw_context context, std::int64_t bytes) {
     if (context.target != TW_CUDA) {
-        constexpr std::align_val_t aligned{alignment};
-        return {operator new(bytes, aligned), [](void *memory) { operator delete(memory, aligned); }};
+        return allocate_on_host(bytes);
     }
     void *memory = nullptr;
     context.scratch = nullptr;

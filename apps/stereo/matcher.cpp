@@ -54,8 +54,8 @@ void Matcher::match(std::array<Canvas, 2> pair, bool is_last) {
         const Side coarse = std::exchange(sides_[side], {});
         const Cells cells(is_top ? Array() : on_host(context_, coarse.cells));
         const Effort finest = side == 0 || vertical_ ? Effort::usual : Effort::checking;
-        runs[side] =
-            plan_runs(pair[0].columns, pair[0].rows, offsets(side), is_top ? nullptr : &cells, level_ > 0 ? Effort::thorough : finest);
+        runs[side] = plan_runs(pair[0].columns, pair[0].rows, offsets(side), is_top ? nullptr : &cells,
+                               level_ > 0 ? Effort::thorough : finest);
         estimates[side] = coarse.estimate;
     }
     if (vertical_) {

@@ -58,7 +58,8 @@ bool is_calm(const Cells &cells, const Footprint &block) {
     bool calm = true;
     block.each(0, [&](int x, int y) {
         const Range found = cells.range(x, y, 2);
-        calm = calm && cells.count(x, y) >= (cell_side * cell_side) - most_unmatched && found.most - found.least <= run_length;
+        calm = calm && cells.count(x, y) >= (cell_side * cell_side) - most_unmatched &&
+               found.most - found.least <= run_length;
     });
     return calm;
 }
@@ -113,7 +114,8 @@ bool Cells::is_sure(int x, int y) const {
     int matched = 0;
     for (int j = -1; j <= 1 && is_matched(x, y); ++j) {
         for (int i = -1; i <= 1; ++i) {
-            matched += is_matched(std::clamp(x + i, 0, columns() - 1), std::clamp(y + j, 0, rows() - 1)) ? 1 : 0;
+            matched +=
+                is_matched(std::clamp(x + i, 0, columns() - 1), std::clamp(y + j, 0, rows() - 1)) ? 1 : 0;
         }
     }
     return matched >= 7;

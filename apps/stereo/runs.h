@@ -57,8 +57,8 @@ enum class Effort : std::uint8_t {
     checking
 };
 
-/// The runs of an image's blocks, in raster order. Each block has at least one. They cover what `coarse` found
-/// around it, or, without that, the whole range.
+/// The runs of an image's blocks, in raster order. Each block has at least one. They cover what `coarse`
+/// found around it, or, without that, the whole range.
 std::vector<Run> plan_runs(int columns, int rows, Range range, const Cells *coarse, Effort effort);
 
 } // namespace tilewright::stereo

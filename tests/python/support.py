@@ -23,7 +23,9 @@ def shared(name):
 
 
 def succeed(*words, **options):
-    done = subprocess.run([str(word) for word in words], check=False, capture_output=True, text=True, **options)
+    done = subprocess.run(
+        [str(word) for word in words], check=False, capture_output=True, text=True, **options
+    )
     assert done.returncode == 0, f"{words}\n{done.stdout}\n{done.stderr}"
     return done.stdout
 

@@ -1,7 +1,7 @@
 """Every command and example of the manual, a page at a time, in a folder that has the examples.
 
 Searches get a short budget. `./dev run` is the built program, and other `./dev` commands must only exist.
-A block is left out if a comment `<!-- not run: why -->` comes before it, and so is that for a machine with a GPU.
+A block after a comment `<!-- not run: why -->` is left out, and so is that for a machine with a GPU.
 """
 
 import os
@@ -15,7 +15,12 @@ from support import BUILD, SOURCE, same, succeed, tilewright
 
 import tilewright as tw
 
-PAGES = [SOURCE / "README.md", SOURCE / "CHANGELOG.md", SOURCE / "examples/README.md", *sorted(SOURCE.glob("docs/*.md"))]
+PAGES = [
+    SOURCE / "README.md",
+    SOURCE / "CHANGELOG.md",
+    SOURCE / "examples/README.md",
+    *sorted(SOURCE.glob("docs/*.md")),
+]
 BLOCK = re.compile(r"^(<!-- not run:.*\n)?```(\w*)\n((?s:.*?))^```", re.MULTILINE)
 AROUND = Path(__file__).parent / "docs"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(SOURCE)))
@@ -57,7 +62,9 @@ class Reader:
         """As the body of a function, after the variables that the manual takes for granted."""
         includes = re.findall(r"^#include.*\n", text, re.MULTILINE)
         body = re.sub(r"^#include.*\n", "", text, flags=re.MULTILINE)
-        (self.folder / "example").write_text(f'{"".join(includes)}#include "given.h"\nint main(void) {{\n{body}}}\n')
+        (self.folder / "example").write_text(
+            f'{"".join(includes)}#include "given.h"\nint main(void) {{\n{body}}}\n'
+        )
         folders = [AROUND, self.prefix / "include", "lib", SOURCE, "/usr/include/opencv4"]
         words = [*compiler, "-Werror", *(f"-I{folder}" for folder in folders), "example"]
         if re.search(r"half_pixels|tw_spu_job|gpu_mat", text):
@@ -116,7 +123,9 @@ def test_links(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page for page in SOURCE.glob("docs/*.md") if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    assert [
+        page for page in SOURCE.glob("docs/*.md") if f"(docs/{page.name})" not in PAGES[0].read_text()
+    ] == []
 
 
 def test_the_packages_to_install_are_those_of_dev():

@@ -64,7 +64,9 @@ def test_encoders_take_strips_as_they_take_a_whole_image(suffix, dtype, photo):
 def test_a_write_that_fails_on_the_way_leaves_nothing(suffix, tmp_path, photo):
     tw.write_picture("in.ppm", np.tile(photo, (4, 1, 1)))
     tilewright("run", "input", "in.ppm", "-o", "in.ppm", "--memory=100K")
-    limited = f"trap '' XFSZ; ulimit -f 40; {BUILD}/bin/tilewright run input in.ppm -o out.{suffix} --memory=100K"
+    limited = (
+        f"trap '' XFSZ; ulimit -f 40; {BUILD}/bin/tilewright run input in.ppm -o out.{suffix} --memory=100K"
+    )
     done = subprocess.run(limited, shell=True, check=False, capture_output=True, text=True, timeout=60)
     assert done.returncode == 1 and f"cannot write out.{suffix}" in done.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["in.ppm"]

@@ -112,10 +112,12 @@ TEST(StereoTiles, CoverTheSceneOnceWithinTheMemory) {
         const int height = random.between(1, random.chance(0.5) ? 3000 : 100000);
         const std::int64_t memory = std::int64_t{random.between(100, 4000)} << 20;
         std::int64_t covered = 0;
-        for (const auto &[part, whole] : stereo::cut_into_tiles(width, height, {random.between(64, 4064), 64}, memory, 28)) {
+        for (const auto &[part, whole] :
+             stereo::cut_into_tiles(width, height, {random.between(64, 4064), 64}, memory, 28)) {
             covered += std::int64_t{part.width} * part.height;
             ASSERT_LE(std::int64_t{whole.width} * whole.height * 28, memory);
-            ASSERT_TRUE(whole.x >= 0 && whole.x + whole.width <= width && whole.y >= 0 && whole.y + whole.height <= height);
+            ASSERT_TRUE(whole.x >= 0 && whole.x + whole.width <= width && whole.y >= 0 &&
+                        whole.y + whole.height <= height);
         }
         EXPECT_EQ(covered, std::int64_t{width} * height);
     }

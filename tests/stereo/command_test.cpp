@@ -3,6 +3,7 @@
 #include "tests/support/shell.h"
 
 #include <cmath>
+#include <csignal>
 #include <gdal_priv.h>
 #include <opencv2/imgcodecs.hpp>
 
@@ -19,10 +20,12 @@ protected:
 
     GDALDatasetUniquePtr save(const std::string &name, Pixels pixels, int bands = 1) {
         GDALDatasetUniquePtr file(GetGDALDriverManager()->GetDriverByName("GTiff")->Create(
-            (folder / name).c_str(), pixels.width, pixels.height, bands, pixels.type == TW_U8 ? GDT_Byte : GDT_UInt16, nullptr));
+            (folder / name).c_str(), pixels.width, pixels.height, bands,
+            pixels.type == TW_U8 ? GDT_Byte : GDT_UInt16, nullptr));
         for (GDALRasterBand *band : file->GetBands()) {
-            EXPECT_EQ(band->RasterIO(GF_Write, 0, 0, pixels.width, pixels.height, pixels.samples.data(), pixels.width,
-                                     pixels.height, GDT_Float64, 0, 0, nullptr), CE_None);
+            EXPECT_EQ(band->RasterIO(GF_Write, 0, 0, pixels.width, pixels.height, pixels.samples.data(),
+                                     pixels.width, pixels.height, GDT_Float64, 0, 0, nullptr),
+                      CE_None);
         }
         return file;
     }
@@ -33,19 +36,25 @@ protected:
 
     [[nodiscard]] Pixels load(const std::string &name) const {
         const GDALDatasetUniquePtr file = open(name);
-        Pixels pixels(file->GetRasterBand(1)->GetRasterDataType() == GDT_Byte ? TW_U8 : TW_F32, file->GetRasterXSize(), file->GetRasterYSize(), 1);
-        EXPECT_EQ(file->GetRasterBand(1)->RasterIO(GF_Read, 0, 0, pixels.width, pixels.height, pixels.samples.data(),
-                                                   pixels.width, pixels.height, GDT_Float64, 0, 0, nullptr), CE_None);
+        Pixels pixels(file->GetRasterBand(1)->GetRasterDataType() == GDT_Byte ? TW_U8 : TW_F32,
+                      file->GetRasterXSize(), file->GetRasterYSize(), 1);
+        EXPECT_EQ(file->GetRasterBand(1)->RasterIO(GF_Read, 0, 0, pixels.width, pixels.height,
+                                                   pixels.samples.data(), pixels.width, pixels.height,
+                                                   GDT_Float64, 0, 0, nullptr),
+                  CE_None);
         return pixels;
     }
 
-    [[nodiscard]] std::string listing() const { return succeed("ls -A | grep -v -x -E '.(command|out|err)'"); }
+    [[nodiscard]] std::string listing() const {
+        return succeed("ls -A | grep -v -x -E '.(command|out|err)'");
+    }
 
     Pair pair = pair_of({.width = 420, .height = 330, .least = -8, .most = 25});
 };
 
 TEST_F(StereoCommand, WritesWhatTheLibraryGives) {
-    succeed("tilewright stereo left.tif right.tif --range=-8:25 -o d.TIF --confidence c.tif --filled f.tiff --relief r.png");
+    succeed("tilewright stereo left.tif right.tif --range=-8:25 -o d.TIF --confidence c.tif --filled f.tiff "
+            "--relief r.png");
     const Matched expected = match(pair);
     EXPECT_TRUE(same(load("d.TIF"), expected.heights));
     EXPECT_TRUE(same(load("c.tif"), expected.confidence));
@@ -75,7 +84,8 @@ TEST_F(StereoCommand, KeepsGeoreferencingAndNoDataInTiles) {
         left->GetRasterBand(1)->SetNoDataValue(0);
     }
     save("right.tif", pair.right);
-    succeed("tilewright stereo left.tif right.tif -o dem.tif --height-scale 2.5 --height-offset 100 --memory 9M --relief r.png");
+    succeed("tilewright stereo left.tif right.tif -o dem.tif --height-scale 2.5 --height-offset 100 --memory "
+            "9M --relief r.png");
     EXPECT_EQ(listing(), "coffee.png\ndem.tif\nleft.tif\nr.png\nright.tif\n");
 
     const GDALDatasetUniquePtr dem = open("dem.tif");
@@ -110,16 +120,20 @@ TEST_F(StereoCommand, ReadsPalettesAndColours) {
 
 TEST_F(StereoCommand, TurnsPhotographsUpright) {
     std::vector<std::uint8_t> plain;
-    cv::imencode(".jpg", cv::imread(folder / "left.tif", cv::IMREAD_GRAYSCALE), plain, {cv::IMWRITE_JPEG_QUALITY, 100});
+    cv::imencode(".jpg", cv::imread(folder / "left.tif", cv::IMREAD_GRAYSCALE), plain,
+                 {cv::IMWRITE_JPEG_QUALITY, 100});
     for (char orientation = 1; orientation <= 8; ++orientation) {
         using namespace std::string_literals;
-        const std::string exif = "\xff\xe1\0\x22"s + "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + orientation + "\0\0\0\0\0\0"s;
+        const std::string exif = "\xff\xe1\0\x22"s +
+                                 "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s + orientation +
+                                 "\0\0\0\0\0\0"s;
         write("turned.jpg", std::string(plain.begin(), plain.end()).insert(2, exif));
         // OpenCV turns it too, so the two files show the same.
         cv::imwrite(folder / "upright.png", cv::imread(folder / "turned.jpg", cv::IMREAD_GRAYSCALE));
         succeed("tilewright stereo turned.jpg upright.png --range=-4:4 -o d.tif --memory 5M");
         const Pixels found = load("d.tif");
-        EXPECT_GT(share_within(found, Pixels(TW_F32, found.width, found.height, 1), 0.1), 0.99) << int{orientation};
+        EXPECT_GT(share_within(found, Pixels(TW_F32, found.width, found.height, 1), 0.1), 0.99)
+            << int{orientation};
     }
 }
 
@@ -147,6 +161,14 @@ TEST_F(StereoCommand, FailsWithTheCauseAndLosesNothing) {
     }
     EXPECT_EQ(read("d.tif"), "precious");
     EXPECT_EQ(listing(), before);
+}
+
+TEST_F(StereoCommand, LeavesNoFileWhenItIsStopped) {
+    // The simulator is slow enough to be stopped on its way.
+    expect_failure("mkdir out; tilewright stereo left.tif right.tif -o out/d.tif --target spu &\n"
+                   "until [ -n \"$(ls -A out)\" ]; do sleep 0.01; done; kill $!; wait $!",
+                   128 + SIGTERM, {});
+    EXPECT_TRUE(std::filesystem::is_empty(folder / "out"));
 }
 
 } // namespace

@@ -15,8 +15,11 @@ TEST(Stereo, FindsRandomTerrainsOfEveryType) {
     Random random(1);
     for (int i = 0; i < 12; ++i) {
         const double least = random.real(-40, 20);
-        const reference::Terrain terrain{.width = random.between(150, 330), .height = random.between(50, 200), .least = least,
-                                         .most = least + random.real(0, 45), .seed = static_cast<unsigned>(random.between(1, 9999))};
+        const reference::Terrain terrain{.width = random.between(150, 330),
+                                         .height = random.between(50, 200),
+                                         .least = least,
+                                         .most = least + random.real(0, 45),
+                                         .seed = static_cast<unsigned>(random.between(1, 9999))};
         Pair pair = pair_of(terrain, std::array{TW_U8, TW_U16, TW_F32}[i % 3]);
         pair.options.has_range = i % 2;
         const Matched found = match(pair, {}, &random);
@@ -27,7 +30,9 @@ TEST(Stereo, FindsRandomTerrainsOfEveryType) {
 
 TEST(Stereo, AgreesWithTheTextbookMatcher) {
     const Pair pair = pair_of({.width = 120, .height = 70, .least = -3, .most = 5});
-    EXPECT_GT(share_within(match(pair).heights, reference::correlate_pair(pair.left, pair.right, -3, 5, 3), 0.5), 0.99);
+    EXPECT_GT(
+        share_within(match(pair).heights, reference::correlate_pair(pair.left, pair.right, -3, 5, 3), 0.5),
+        0.99);
 }
 
 TEST(Stereo, GivesSignedDisparitiesAndZero) {
@@ -36,20 +41,23 @@ TEST(Stereo, GivesSignedDisparitiesAndZero) {
             Pair pair = noise_pair(640, 96, -20, 330, [&](int, int) { return shift; });
             pair.options.has_range = has_range;
             const Matched found = match(pair);
-            EXPECT_GT(share_within(found.heights, pair.truth, 0.1), 0.99) << shift << ' ' << has_range << found.error;
+            EXPECT_GT(share_within(found.heights, pair.truth, 0.1), 0.99)
+                << shift << ' ' << has_range << found.error;
         }
     }
 }
 
 TEST(Stereo, TakesARangeOfOneOrOfTheWholeLimit) {
-    for (const auto &[least, most] : {std::pair{7, 7}, {7, 20}, {0, 7}, {-TW_STEREO_MAX_DISPARITY, TW_STEREO_MAX_DISPARITY}}) {
+    for (const auto &[least, most] :
+         {std::pair{7, 7}, {7, 20}, {0, 7}, {-TW_STEREO_MAX_DISPARITY, TW_STEREO_MAX_DISPARITY}}) {
         const Pair pair = noise_pair(200, 60, least, most, [](int, int) { return 7; });
         EXPECT_GT(share_within(match(pair).heights, pair.truth, 0.1), 0.99) << least << ':' << most;
     }
 }
 
 TEST(Stereo, FillsAnOcclusionFromTheFurtherSurface) {
-    const Pair pair = noise_pair(240, 160, 0, 31, [](int x, int y) { return is_in(x, y, 100, 40, 80, 80) ? 24 : 4; });
+    const Pair pair =
+        noise_pair(240, 160, 0, 31, [](int x, int y) { return is_in(x, y, 100, 40, 80, 80) ? 24 : 4; });
     const Matched found = match(pair);
     EXPECT_GT(share_within(found.heights, pair.truth, 1), 0.98);
     for (int y = 50; y < 110; ++y) {
@@ -62,7 +70,8 @@ TEST(Stereo, FillsAnOcclusionFromTheFurtherSurface) {
 }
 
 TEST(Stereo, KeepsASmallBuildingOnFlatGround) {
-    const Pair pair = noise_pair(240, 160, 0, 15, [](int x, int y) { return is_in(x, y, 100, 70, 14, 14) ? 7 : 4; });
+    const Pair pair =
+        noise_pair(240, 160, 0, 15, [](int x, int y) { return is_in(x, y, 100, 70, 14, 14) ? 7 : 4; });
     EXPECT_NEAR(match(pair).heights(107, 77), 7, 0.25);
 }
 
@@ -98,7 +107,8 @@ TEST(Stereo, KeepsMissingDataMissing) {
                 ASSERT_TRUE(std::isnan(found.heights(x, y))) << x << ',' << y;
                 ASSERT_EQ(found.confidence(x, y) + found.filled(x, y), 0);
             }
-            pair.truth(x, y) = !(pair.left(x, y) >= 0) || is_in(x, y, 160, 60, 64, 40) ? NAN : pair.truth(x, y);
+            pair.truth(x, y) =
+                !(pair.left(x, y) >= 0) || is_in(x, y, 160, 60, 64, 40) ? NAN : pair.truth(x, y);
         });
         EXPECT_LT(rms_error(found.heights, pair.truth), 0.15);
     }
@@ -116,9 +126,11 @@ TEST(Stereo, ScalesDisparitiesToHeights) {
 
 TEST(Stereo, FollowsRowsThatAreOff) {
     for (const auto &[left, right] : {std::pair{2.0, 2.0}, {-0.5, -2.0}, {5.5, 7.0}, {0.0, 0.0}}) {
-        Pair pair = pair_of({.width = 500, .height = 200, .least = 0, .most = 20, .drop_left = left, .drop_right = right});
+        Pair pair = pair_of(
+            {.width = 500, .height = 200, .least = 0, .most = 20, .drop_left = left, .drop_right = right});
         // The first and last rows may have no match.
-        pair.truth.each([&](int x, int y, int) { pair.truth(x, y) = y < 8 || y >= 192 ? NAN : pair.truth(x, y); });
+        pair.truth.each(
+            [&](int x, int y, int) { pair.truth(x, y) = y < 8 || y >= 192 ? NAN : pair.truth(x, y); });
         if (left != 0) {
             EXPECT_LT(share_within(match(pair).heights, pair.truth, 0.5), 0.9);
         }
@@ -132,7 +144,9 @@ TEST(Stereo, FollowsRowsThatAreOff) {
 TEST(Stereo, LeavesNoSeamsBetweenTiles) {
     Pair pair = pair_of({.width = 900, .height = 620, .least = -10, .most = 30});
     const Matched whole = match(pair);
-    pair.truth.each([&](int x, int y, int) { pair.truth(x, y) = std::isnan(pair.truth(x, y)) ? NAN : whole.heights(x, y); });
+    pair.truth.each([&](int x, int y, int) {
+        pair.truth(x, y) = std::isnan(pair.truth(x, y)) ? NAN : whole.heights(x, y);
+    });
     int calls = 0;
     pair.options.user = &calls;
     pair.options.progress = [](void *user, double) { return ++*static_cast<int *>(user) * 0; };

@@ -10,10 +10,12 @@ Pair blank_pair(tw_type type, int width, int height, int least, int most) {
     options.has_range = 1;
     options.min_disparity = least;
     options.max_disparity = most;
-    return {Pixels(type, width, height, 1), Pixels(type, width, height, 1), Pixels(TW_F32, width, height, 1), options};
+    return {Pixels(type, width, height, 1), Pixels(type, width, height, 1), Pixels(TW_F32, width, height, 1),
+            options};
 }
 
-double mean_over_known(const Pixels &found, const Pixels &expected, const std::function<double(double)> &of_error) {
+double mean_over_known(const Pixels &found, const Pixels &expected,
+                       const std::function<double(double)> &of_error) {
     double total = 0;
     double known = 0;
     expected.each([&](int x, int y, int) {
@@ -76,7 +78,8 @@ Matched match(const Pair &pair, tw_context context, Random *arrange) {
     const Buffer heights(floats, how.arrangement());
     const Buffer confidence(floats, how.arrangement());
     const Buffer filled(Pixels(TW_U8, floats.width, floats.height, 1), how.arrangement());
-    const tw_status status = tw_stereo(&context, &left.view, &right.view, &pair.options, &heights.view, &confidence.view, &filled.view);
+    const tw_status status = tw_stereo(&context, &left.view, &right.view, &pair.options, &heights.view,
+                                       &confidence.view, &filled.view);
     return {status, context.error, Pixels(heights.view), Pixels(confidence.view), Pixels(filled.view)};
 }
 

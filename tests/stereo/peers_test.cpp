@@ -16,8 +16,10 @@ protected:
         }
     }
 
-    double wrong(const std::filesystem::path &left, const std::filesystem::path &right, const bench::Pair &pair) {
-        succeed(fmt::format("tilewright stereo '{}' '{}' --range={}:{} -o d.tif", left.string(), right.string(), pair.least, pair.most));
+    double wrong(const std::filesystem::path &left, const std::filesystem::path &right,
+                 const bench::Pair &pair) {
+        succeed(fmt::format("tilewright stereo '{}' '{}' --range={}:{} -o d.tif", left.string(),
+                            right.string(), pair.least, pair.most));
         return bench::errors_of(cv::imread(folder / "d.tif", cv::IMREAD_UNCHANGED), pair.truth).wrong;
     }
 
@@ -27,7 +29,8 @@ protected:
 TEST_F(StereoPeers, BeatsSgbmOnMiddlebury) {
     double ours = 0;
     double theirs = 0;
-    for (const auto &[name, scale, most] : {std::tuple{"tsukuba", 16, 15}, {"venus", 8, 19}, {"cones", 4, 59}}) {
+    for (const auto &[name, scale, most] :
+         {std::tuple{"tsukuba", 16, 15}, {"venus", 8, 19}, {"cones", 4, 59}}) {
         const bench::Pair pair = bench::middlebury_pair(data / name, scale, most);
         ours += wrong(data / name / "imL.png", data / name / "imR.png", pair);
         theirs += bench::errors_of(bench::with_holes_filled(bench::sgbm(pair), 0), pair.truth).wrong;

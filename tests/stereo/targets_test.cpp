@@ -72,7 +72,10 @@ TEST(StereoTargets, AgreeOnCudaWithImagesOnEitherSide) {
     const apps::Array left = uploaded(pair.left);
     const apps::Array right = uploaded(pair.right);
     const apps::Array heights = uploaded(pair.truth);
-    ASSERT_EQ(tw_stereo(&context, &left.view(), &right.view(), &pair.options, &heights.view(), nullptr, nullptr), TW_OK) << context.error;
+    ASSERT_EQ(
+        tw_stereo(&context, &left.view(), &right.view(), &pair.options, &heights.view(), nullptr, nullptr),
+        TW_OK)
+        << context.error;
     const tw_view found = random.keep(pair.truth);
     apps::copy(context, heights.view(), found);
     EXPECT_TRUE(same(Pixels(found), expected.heights));

@@ -1,4 +1,5 @@
 #include "apps/stereo/command/job.h"
+#include "compiler/files.h"
 #include "generators/error.h"
 #include "tools/front/options.h"
 
@@ -57,6 +58,7 @@ int main(int argc, char **argv) {
                 throw UsageError("--height-scale is 0, which would make every height the same");
             }
             options.has_no_data = *no_data ? 1 : 0;
+            remove_staged_files_on_signals();
             stereo::run(job);
             return 0;
         });

@@ -14,14 +14,17 @@ public:
 
     void generate() {
         const Expr sample = f32(tile(x, y));
-        const Expr is_there = tile.type().is_float() ? sample != no_data && is_finite(sample) : sample != no_data;
+        const Expr is_there =
+            tile.type().is_float() ? sample != no_data && is_finite(sample) : sample != no_data;
         const Expr value = select(is_there, clamp((sample - middle) * gain, -INT16_MAX, INT16_MAX), missing);
-        const Func scaled = BoundaryConditions::constant_exterior(stage("scaled", {i16(i32(value))}), Expr(missing),
-                                                                  {{0, tile.width()}, {0, tile.height()}});
-        // The taps 1 6 1 damp the pattern that sensors leave on alternate columns, which matches at even offsets.
+        const Func scaled = BoundaryConditions::constant_exterior(
+            stage("scaled", {i16(i32(value))}), Expr(missing), {{0, tile.width()}, {0, tile.height()}});
+        // The taps 1 6 1 damp the pattern that sensors leave on alternate columns, which matches at even
+        // offsets.
         const auto at = [&](int dx) { return scaled(x + dx - frame_columns, y - frame_rows); };
         const Expr around = rounding_halving_add(at(-1), at(1));
-        canvas(x, y) = select(is_known(min(at(-1), at(0), at(1))), halving_add(at(0), rounding_halving_add(at(0), around)), at(0));
+        canvas(x, y) = select(is_known(min(at(-1), at(0), at(1))),
+                              halving_add(at(0), rounding_halving_add(at(0), around)), at(0));
     }
 };
 

@@ -23,8 +23,9 @@ public:
         const Expr offset = offset_of(match);
         const Expr there = x + clamp((i32(offset) + (steps / 2)) / steps, least, most);
         const Expr back = other(clamp(there, 0, columns - 1) + frame_columns, y + frame_rows);
-        const Expr agrees =
-            there >= 0 && there < columns && back != INT32_MIN && (absd(offset, -offset_of(back)) <= steps || (score_of(back) == untried && score_of(match) >= high_score));
+        const Expr agrees = there >= 0 && there < columns && back != INT32_MIN &&
+                            (absd(offset, -offset_of(back)) <= steps ||
+                             (score_of(back) == untried && score_of(match) >= high_score));
         const Func agreed = BoundaryConditions::constant_exterior(
             stage("agreed", {known_if(agrees && score_of(match) >= least_score, offset)}), Expr(missing),
             {{0, columns}, {0, rows}});
@@ -33,7 +34,8 @@ public:
         const Expr row = y - frame_rows;
         const auto alike = [&](int apart, int pixels) {
             return sum_of(0, 8, [&](int i) {
-                const Expr neighbour = agreed(column + (((i % 3) - 1) * apart), row + (((i / 3) - 1) * apart));
+                const Expr neighbour =
+                    agreed(column + (((i % 3) - 1) * apart), row + (((i / 3) - 1) * apart));
                 return i16(absd(neighbour, agreed(column, row)) <= pixels * steps);
             });
         };

@@ -34,25 +34,37 @@ public:
         const Expr pair = stage("pair", {pairs(there, y)})(x, y);
         const Expr first = i16(pair);
         const Expr second = i16(pair >> 16);
-        const Expr warped = f32(first) + ((f32(second) - f32(first)) * (f32(smooth(x, y) % steps) * (1.F / steps)));
-        const Func samples = stage("samples", {f32(own(x, y)), select(is_known(min(own(x, y), smooth(x, y), first, second)), warped, missing)});
-        // The templates hold slopes along the row. Those have no mean to remove, and 0 stands for missing ones.
+        const Expr warped =
+            f32(first) + ((f32(second) - f32(first)) * (f32(smooth(x, y) % steps) * (1.F / steps)));
+        const Func samples = stage(
+            "samples",
+            {f32(own(x, y)), select(is_known(min(own(x, y), smooth(x, y), first, second)), warped, missing)});
+        // The templates hold slopes along the row. Those have no mean to remove, and 0 stands for missing
+        // ones.
         const auto slope = [&](int value) {
-            return select(min(samples(x - 1, y)[1], samples(x + 1, y)[1]) > missing, samples(x + 1, y)[value] - samples(x - 1, y)[value], 0);
+            return select(min(samples(x - 1, y)[1], samples(x + 1, y)[1]) > missing,
+                          samples(x + 1, y)[value] - samples(x - 1, y)[value], 0);
         };
         const Func slopes = stage("slopes", {slope(0), slope(1)});
 
         const auto down = [&](int value, int dx, int other_value, int other_dx) {
-            return sum_of(-radius, radius, [&](int dy) { return slopes(x + dx, y + dy)[value] * slopes(x + other_dx, y + dy)[other_value]; });
+            return sum_of(-radius, radius, [&](int dy) {
+                return slopes(x + dx, y + dy)[value] * slopes(x + other_dx, y + dy)[other_value];
+            });
         };
         // The shifted scores join the same pairs of pixels, so a template's ends favour neither direction.
-        const Func column_sums = stage("down", {down(0, 0, 0, 0), down(1, 0, 1, 0), down(0, 1, 1, 0), down(0, 0, 1, 0), down(0, 0, 1, 1)});
-        const auto across = [&](int value, int last) { return sum_of(-radius, last, [&](int dx) { return column_sums(x + dx, y)[value]; }); };
+        const Func column_sums = stage("down", {down(0, 0, 0, 0), down(1, 0, 1, 0), down(0, 1, 1, 0),
+                                                down(0, 0, 1, 0), down(0, 0, 1, 1)});
+        const auto across = [&](int value, int last) {
+            return sum_of(-radius, last, [&](int dx) { return column_sums(x + dx, y)[value]; });
+        };
         const auto centred = [&](int value) {
-            return across(value, radius) - ((column_sums(x - radius, y)[value] + column_sums(x + radius, y)[value]) / 2);
+            return across(value, radius) -
+                   ((column_sums(x - radius, y)[value] + column_sums(x + radius, y)[value]) / 2);
         };
         const Expr change = peak_of(across(2, radius - 1), centred(3), across(4, radius - 1));
-        const Expr correlation = centred(3) / sqrt((centred(0) + (area * noise)) * (centred(1) + (area * noise)));
+        const Expr correlation =
+            centred(3) / sqrt((centred(0) + (area * noise)) * (centred(1) + (area * noise)));
         const Expr holds = correlation >= least_correlation && abs(change) <= most_change;
         // What lands outside the other image has been filled, but what lands on its missing data stays
         // unknown.
@@ -87,7 +99,8 @@ private:
             const Expr twice = before - here + (after - here);
             return select(is_known(min(before, after, here)) && abs(twice) < 2 * steps, twice, 0);
         });
-        return stage(name, {here + mul_shift_right(pull + reach, i16(1 + (UINT16_MAX / ((2 * reach) + 1))), 16)});
+        return stage(name,
+                     {here + mul_shift_right(pull + reach, i16(1 + (UINT16_MAX / ((2 * reach) + 1))), 16)});
     }
 };
 

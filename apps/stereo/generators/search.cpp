@@ -39,7 +39,8 @@ Func pooled(const Func &scores, const Func &guide, int dx, int dy, const std::st
     std::vector<Expr> weights;
     weights.reserve(pool_taps.size());
     for (const int tap : pool_taps) {
-        weights.push_back(likeness(guide(x + (tap * dx), y + (tap * dy)), guide(x, y), pool_range) + least_pool_weight);
+        weights.push_back(likeness(guide(x + (tap * dx), y + (tap * dy)), guide(x, y), pool_range) +
+                          least_pool_weight);
     }
     constexpr int last = pool_taps.size() - 1;
     const Expr inverse = u16(i32(0x1p24F / f32(sum_of(0, last, [&](int i) { return weights[i]; }))));
@@ -72,15 +73,20 @@ public:
     void generate() {
         const Expr coarse = estimate(x / 2, y / 2);
         const Expr doubled = clamp(coarse * (2 * steps), -INT16_MAX, INT16_MAX);
-        const Expr expected = stage("expected", {i16(i32(select(has_estimate && !is_nan(coarse), doubled, missing)))})(x, y);
-        const Func best = best_of(pooled(pooled(correlations(), own, 0, 1, "down"), own, 1, 0, "across"), expected);
+        const Expr expected =
+            stage("expected", {i16(i32(select(has_estimate && !is_nan(coarse), doubled, missing)))})(x, y);
+        const Func best =
+            best_of(pooled(pooled(correlations(), own, 0, 1, "down"), own, 1, 0, "across"), expected);
 
         const auto match = [&](const Expr &score, const Expr &offset) {
             return select(is_known(own(x, y)), (i32(score) << 16) | i32(u16(offset)), INT32_MIN);
         };
-        const Expr fraction = clamp(peak_of(f32(best(x, y)[2]), f32(best(x, y)[3]), f32(best(x, y)[4])), -0.5F, 0.5F);
-        const Expr found = match(best(x, y)[0], i32(best(x, y)[1]) + i32((fraction * steps) + (steps + 0.5F)) - steps);
-        matches(x, y) = select(run(1, 0) == 0, match(untried, expected), run(2, 0) != 0, max(found, earlier(x, y)), found);
+        const Expr fraction =
+            clamp(peak_of(f32(best(x, y)[2]), f32(best(x, y)[3]), f32(best(x, y)[4])), -0.5F, 0.5F);
+        const Expr found =
+            match(best(x, y)[0], i32(best(x, y)[1]) + i32((fraction * steps) + (steps + 0.5F)) - steps);
+        matches(x, y) = select(run(1, 0) == 0, match(untried, expected), run(2, 0) != 0,
+                               max(found, earlier(x, y)), found);
     }
 
 private:
@@ -96,9 +102,12 @@ private:
         const Expr bonus = stage("bonus", {i16(i32(texture * (2 * equal_bonus * scale / unlike)))})(x, y);
         std::vector<Expr> scores;
         for (int n = -1; n < tries - 1; ++n) {
-            const Expr products = over_template([&](int dx, int dy) { return a(x + dx, y + dy) * b(x + n + dx, y + dy); });
-            const Expr correlation = (products - (of_a(x, y)[0] * of_b(x + n, y)[0])) * (of_a(x, y)[1] * scale) * of_b(x + n, y)[1];
-            scores.push_back(i16_sat(i32(correlation)) + (bonus * (i16(likeness(own(x, y), other(x + n, y), unlike)) - (unlike / 2))));
+            const Expr products =
+                over_template([&](int dx, int dy) { return a(x + dx, y + dy) * b(x + n + dx, y + dy); });
+            const Expr correlation = (products - (of_a(x, y)[0] * of_b(x + n, y)[0])) *
+                                     (of_a(x, y)[1] * scale) * of_b(x + n, y)[1];
+            scores.push_back(i16_sat(i32(correlation)) +
+                             (bonus * (i16(likeness(own(x, y), other(x + n, y), unlike)) - (unlike / 2))));
         }
         return stage("scores", scores);
     }

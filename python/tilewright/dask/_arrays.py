@@ -54,7 +54,10 @@ def _pick(index: int, shape: tuple[int, ...], dtype: str, results: list[Array | 
 class _Builder:
     def __init__(self, pipeline: Pipeline, images: dict[str, da.Array], settings: dict[str, object]) -> None:
         self.images = list(images.values())
-        shapes = tuple((name, (a.dtype.name, a.shape[0], a.shape[1], math.prod(a.shape[2:]))) for name, a in images.items())
+        shapes = tuple(
+            (name, (a.dtype.name, a.shape[0], a.shape[1], math.prod(a.shape[2:])))
+            for name, a in images.items()
+        )
         self.call = _Call(pickle.dumps(pipeline), shapes, tuple(settings.items()))
         self.tiling = _tiling(self.call)
         self.token = tokenize(self.call.pipeline, images, settings)
