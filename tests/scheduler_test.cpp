@@ -215,7 +215,8 @@ TEST_P(Scheduler, EqualsHalideOnSpes) {
 TEST(Kernels, KeepTheSignOfFloatsThatNarrowOnCuda) {
     TW_SKIP_UNLESS_RUNNABLE(TW_CUDA);
     const ImageParam input(Float(32), 2, "input");
-    const Expr sum = cast<std::int16_t>(input(x, y)) + cast<std::int16_t>(cast<double>(input(x, y)) * 3);
+    const Expr sum =
+        cast<std::int16_t>(cast<int>(input(x, y))) + cast<std::int16_t>(cast<double>(input(x, y)) * 3);
     const Algorithm algorithm{
         .inputs = {{input.parameter(), 1}}, .scalars = {}, .outputs = {{"output", {pure(sum), 40, 3, 1}}}};
     const Executable executable(compile_executable({algorithm}, TW_CUDA, {}), TW_CUDA);

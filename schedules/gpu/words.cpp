@@ -69,6 +69,10 @@ private:
             conversion != nullptr && is_narrow(conversion->value.type())) {
             return cast(e.type(), value_of(conversion->value));
         }
+        if (const auto *conversion = e.as<Cast>();
+            conversion != nullptr && e.type() == Int(32) && conversion->value.type().is_float()) {
+            return truncated(mutate(conversion->value));
+        }
         for (const Expr &result : {compared<LT>(e), compared<LE>(e), compared<GT>(e), compared<GE>(e),
                                    compared<EQ>(e), compared<NE>(e)}) {
             if (result.defined()) {
@@ -221,7 +225,7 @@ private:
         if (value.type().is_bool()) {
             return {word(mutate(value)), {0, 1}};
         }
-        return {word(value.type().is_float() ? truncated(mutate(value)) : mutate(value)), anything};
+        return {word(mutate(value.type().is_float() ? Cast::make(Int(32), value) : value)), anything};
     }
 
     template <typename Node, typename Pick>

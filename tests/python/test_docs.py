@@ -51,7 +51,8 @@ class Reader:
 
     def json(self, text):
         (self.folder / "schedule.json").write_text(text)
-        self.run("tilewright", "explain", "open(size=3)", "--schedule", "schedule.json")
+        target = "cpu" if '"x86"' in text else "spu"
+        self.run("tilewright", "explain", "open(size=3)", "--schedule", "schedule.json", "--target", target)
 
     def cmake(self, text):
         start = (AROUND / "start.cmake").read_text()
@@ -65,8 +66,14 @@ class Reader:
         (self.folder / "example").write_text(
             f'{"".join(includes)}#include "given.h"\nint main(void) {{\n{body}}}\n'
         )
-        folders = [AROUND, self.prefix / "include", "lib", SOURCE, "/usr/include/opencv4"]
-        words = [*compiler, "-Werror", *(f"-I{folder}" for folder in folders), "example"]
+        folders = [AROUND, self.prefix / "include", "lib", SOURCE]
+        words = [
+            *compiler,
+            "-Werror",
+            "-isystem/usr/include/opencv4",
+            *(f"-I{folder}" for folder in folders),
+            "example",
+        ]
         if re.search(r"half_pixels|tw_spu_job|gpu_mat", text):
             # These go on with the reader's own generator, SPU program or build of OpenCV.
             self.run(*words, "-fsyntax-only", *["-DWORK_LIST"] * ("half_pixels" in text))

@@ -87,7 +87,7 @@ def test_schedule_files_go_both_ways(tmp_path, gray):
 
 def test_a_schedule_is_followed_and_pickled(tmp_path, gray):
     file = tmp_path / "schedule.json"
-    file.write_text('{"format": 1, "x86": {"groups": {"output": {"tile_width": 8192}}}}')
+    file.write_text('{"format": 1, "x86": {"groups": {"output": {"tile_width": 8192, "step_rows": 4}}}}')
     pipeline = pickle.loads(pickle.dumps(tw.Pipeline("open(size=3)", schedule=file)))
     assert "8192" in pipeline.explain(gray)
     assert "8192" not in tw.Pipeline("open(size=3)").explain(gray)

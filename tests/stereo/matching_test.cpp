@@ -141,20 +141,71 @@ TEST(Stereo, FollowsRowsThatAreOff) {
     }
 }
 
-TEST(Stereo, LeavesNoSeamsBetweenTiles) {
-    Pair pair = pair_of({.width = 900, .height = 620, .least = -10, .most = 30});
-    const Matched whole = match(pair);
-    pair.truth.each([&](int x, int y, int) {
-        pair.truth(x, y) = std::isnan(pair.truth(x, y)) ? NAN : whole.heights(x, y);
+/// Waves of every direction, on a plane whose disparity goes from -10 to 30.
+Pair tilted_plane(int width, int height) {
+    Pair pair = noise_pair(width, height, -10, 30, [](int, int) { return 0; });
+    const double across = 25.0 / width;
+    const double down = 15.0 / height;
+    Random random(3);
+    std::array<std::array<double, 3>, 16> waves{};
+    std::ranges::generate(
+        waves, [&] { return std::array{random.real(0, 1.2), random.real(-1, 1), random.real(0, 7)}; });
+    const auto ground = [&](double x, int y) {
+        double sum = 0;
+        for (const auto &[u, v, phase] : waves) {
+            sum += std::sin((u * x) + (v * y) + phase);
+        }
+        return std::round(128 + (7.9 * sum));
+    };
+    pair.left.each([&](int x, int y, int) {
+        const double disparity = (across * x) + (down * y) - 10;
+        pair.left(x, y) = ground(x, y);
+        pair.right(x, y) = ground((x + (down * y) - 10) / (1 - across), y);
+        pair.truth(x, y) = x - disparity >= 0 && x - disparity <= width - 1 ? disparity : NAN;
     });
-    int calls = 0;
-    pair.options.user = &calls;
-    pair.options.progress = [](void *user, double) { return ++*static_cast<int *>(user) * 0; };
-    pair.options.memory = 6 << 20;
-    const Matched tiled = match(pair);
-    EXPECT_GT(calls, 9);
-    EXPECT_LT(rms_error(tiled.heights, pair.truth), 0.02);
-    EXPECT_GT(share_within(tiled.heights, pair.truth, 0.2), 0.9995);
+    return pair;
+}
+
+/// The RMS error of each row, and then of each column.
+std::vector<double> errors_by_line(const Pixels &found, const Pixels &truth) {
+    std::vector<double> errors(truth.height + truth.width);
+    std::vector<double> counts(errors.size());
+    truth.each([&](int x, int y, int) {
+        for (const int line : {y, truth.height + x}) {
+            errors[line] += std::isnan(truth(x, y)) ? 0 : std::pow(found(x, y) - truth(x, y), 2);
+            counts[line] += std::isnan(truth(x, y)) ? 0 : 1;
+        }
+    });
+    std::ranges::transform(errors, counts, errors.begin(),
+                           [](double sum, double count) { return std::sqrt(sum / std::max(count, 1.0)); });
+    return errors;
+}
+
+TEST(Stereo, LeavesNoSeamsBetweenTilesAndNoHeightsInADiscAcrossThem) {
+    for (Pair pair :
+         {tilted_plane(900, 620), pair_of({.width = 900, .height = 620, .least = -10, .most = 30})}) {
+        // With its margins, this is more than a tile can hold.
+        const auto is_in_disc = [](int x, int y) { return std::hypot(x - 450, y - 310) < 150; };
+        pair.options.has_no_data = 1;
+        pair.left.each([&](int x, int y, int) {
+            pair.left(x, y) = is_in_disc(x, y) ? 0 : std::max(pair.left(x, y), 1.0);
+            pair.right(x, y) = std::max(pair.right(x, y), 1.0);
+            pair.truth(x, y) = is_in_disc(x, y) ? NAN : pair.truth(x, y);
+        });
+        const Matched whole = match(pair);
+        int calls = 0;
+        pair.options.user = &calls;
+        pair.options.progress = [](void *user, double) { return ++*static_cast<int *>(user) * 0; };
+        pair.options.memory = 6 << 20;
+        const Matched tiled = match(pair);
+        EXPECT_GT(calls, 8);
+        EXPECT_LT(rms_error(tiled.heights, pair.truth), 0.15);
+        EXPECT_THAT(errors_by_line(tiled.heights, pair.truth),
+                    testing::Pointwise(testing::DoubleNear(0.03), errors_by_line(whole.heights, pair.truth)));
+        pair.left.each([&](int x, int y, int) {
+            ASSERT_TRUE(!is_in_disc(x, y) || std::isnan(tiled.heights(x, y))) << x << ',' << y;
+        });
+    }
 }
 
 TEST(Stereo, LeavesABlankTileUnknown) {

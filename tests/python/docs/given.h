@@ -16,10 +16,21 @@ static cv::cuda::GpuMat gpu_mat, blurred;
 extern cv::cuda::Stream stream;
 #else
 static void *stream;
+
+#define TW_GIVEN_PLANE(samples)                                                                              \
+    {.data = (samples), .type = TW_U8, .width = width, .height = height, .channels = 1}
+static tw_view forward = TW_GIVEN_PLANE(pixels), backward = TW_GIVEN_PLANE(rgb),
+               predicted = TW_GIVEN_PLANE(mask);
+
+static void show(const tw_view *planes) {
+    if (planes[0].width != 2 * planes[1].width) {
+        puts("the planes are not those of 4:2:0");
+    }
+}
 #endif
 
 #ifdef WORK_LIST
 static tw_context context;
-static tw_view frame, predicted;
+static tw_view frame;
 tw_status half_pixels(tw_context *, const tw_view *, const tw_view *, const tw_view *);
 #endif
