@@ -113,8 +113,8 @@ void transpose(const Layout &from, const Layout &to) {
             for (std::int64_t x = left; x < std::min(left + band, width); x += side) {
                 const char *source = from.data + (x * column_step) + (y * sizeof(Pixel));
                 char *destination = to.data + (y * row_step) + (x * sizeof(Pixel));
-                __m128i lines[2]
-                             [side]; // NOLINT(modernize-avoid-c-arrays): a template would drop its alignment.
+                // NOLINTNEXTLINE(modernize-avoid-c-arrays): a template would drop its alignment.
+                __m128i lines[2][side];
 #pragma GCC unroll 16
                 for (int i = 0; i < side; ++i) {
                     std::memcpy(&lines[0][i], source + (i * column_step), vector_bytes);

@@ -72,8 +72,10 @@ bool are_all_within(const Program &program, const Images &images, const Buffer *
     // Of 4 items, so that the ranges repeat in whole vectors.
     constexpr int lanes = 4;
     using Numbers = std::uint32_t __attribute__((vector_size(4 * lanes)));
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): clearing what is unused would slow small calls.
-    std::array<std::uint32_t, std::size_t{lanes} * max_images * max_dimensions> least, most;
+    // Clearing what is unused would slow small calls.
+    using Extremes = std::array<std::uint32_t, std::size_t{lanes} * max_images * max_dimensions>;
+    Extremes least; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    Extremes most;  // NOLINT(cppcoreguidelines-pro-type-member-init)
     const Layout &items = images.layouts[program.inputs - 1];
     const std::int64_t width = items.extent[0];
     for (int at = 0, i = 0; i < program.images(); ++i) {

@@ -45,7 +45,7 @@ struct Image {
 };
 
 TEST(Layouts, CopyEverySampleAndNothingElse) {
-    std::mt19937 random(5);
+    std::mt19937 random(5); // NOLINT(bugprone-random-generator-seed)
     const auto up_to = [&](int most) { return 1 + static_cast<int>(random() % most); };
     for (int round = 0; round < 1000; ++round) {
         const Layout shape{.sample = 1 << (up_to(up_to(4)) - 1),

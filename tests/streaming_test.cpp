@@ -43,7 +43,7 @@ struct Tile {
 };
 
 TEST(Seams, JoinTilesAsTheWholeImageGrows) {
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
     for (int round = 0; round < 200; ++round) {
         const int words = between(random, 1, 5);
         const int rows = between(random, 1, 60);
@@ -95,7 +95,7 @@ class Strips : public testing::TestWithParam<const char *> {};
 TEST_P(Strips, EqualTheWholeImage) {
     Pipeline pipeline({GetParam()});
     const Ports ports{{{main_input, {TW_U8, 1}}}, {"other"}};
-    std::mt19937 random(2);
+    std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed)
     for (int round = 0; round < 40; ++round) {
         tw_view input = tw_image(nullptr, TW_U8, between(random, 1, 1 + (5 * round)),
                                  between(random, 1, 1 + (5 * round)), 1);
@@ -127,7 +127,7 @@ TEST_P(Strips, EqualTheWholeImage) {
 TEST(Chunks, MakeAnyTileOfTheWholeImage) {
     Pipeline pipeline({"box(size=5)"});
     const Ports ports{{{main_input, {TW_U8, 3}}}, {}};
-    std::mt19937 random(3);
+    std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed)
     for (int round = 0; round < 40; ++round) {
         const int side = round == 0 ? 1500 : between(random, 2, 50);
         std::string samples(3L * side * side, '\0');

@@ -14,7 +14,7 @@ namespace tilewright::avs {
 class Store : public std::enable_shared_from_this<Store> {
 public:
     /// Pictures that are made on a device are copied to the host if `memory` says so.
-    Store(const tw_context &context, tw_memory memory, const Atlas &atlas);
+    Store(const tw_context &given, tw_memory memory, const Atlas &layout);
 
     /// Each comes back when its last owner is done.
     std::shared_ptr<apps::Array> samples() {

@@ -28,8 +28,8 @@ tw_view part_of(const tw_view &view, int x, int y, int width, int height);
 /// Of a view on the host.
 template <typename T>
 T *row_of(const tw_view &view, int y, int channel = 0) {
-    return static_cast<T *>(static_cast<void *>(static_cast<char *>(view.data) + (y * view.row_stride) +
-                                                (channel * view.channel_stride)));
+    return reinterpret_cast<T *>(static_cast<char *>(view.data) + (y * view.row_stride) +
+                                 (channel * view.channel_stride));
 }
 
 /// Between views of one shape, of which one may be on the device. Both must then be planar, or neither, with

@@ -106,7 +106,7 @@ void Matcher::fill_and_refine(int side, Heights heights, const tw_view &result) 
                                                 result.height + (2 * refine_reach)),
                                   left, top);
     check(tilewright_stereo_fill(&context_, own.image.view(), own.checked.view(), &planes.view(),
-                                 (side == 0) == (heights_.scale > 0), &needed),
+                                 (side == 0) == (heights_.scale > 0) ? 1 : 0, &needed),
           context_);
     check(tilewright_stereo_refine(&context_, own.image.view(), sides_[1 - side].image.view(), filled.view(),
                                    own.image.columns, offsets(side).least, offsets(side).most, heights.scale,

@@ -80,8 +80,8 @@ Canvas search(tw_context &context, const Canvas &own, const Canvas &other, const
         const tw_view parameters = table_of(rounds[i].parameters);
         const tw_view items = table_of(rounds[i].items);
         apps::check(tilewright_stereo_search(&context, own.view(), other.view(), &coarse.view(),
-                                             written[1 - (i % 2)], &parameters, &items, estimate != nullptr,
-                                             written[i % 2]),
+                                             written[1 - (i % 2)], &parameters, &items,
+                                             estimate != nullptr ? 1 : 0, written[i % 2]),
                     context);
     }
     return matches;

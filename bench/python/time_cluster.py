@@ -53,6 +53,7 @@ def compare(folder: Path, chosen: str) -> None:
             _smooth, 8, "none", dtype=np.uint8
         ),
         "gaussian(size=5) | canny(50, 150)": on_scene("gaussian(size=5) | canny(50, 150)"),
+        "median(size=9)": on_scene("median(size=9)"),
         "100 files": lambda _: _files(folder),
         "stereo": lambda client: twd.stereo(
             _scene(client, 4, 4, 1500), _scene(client, 4, 4, 1500, 20), (0, 63)

@@ -148,7 +148,8 @@ void start_numpy() {
 
 bool is_array(nb::handle object) {
     PyObject *raw = object.ptr();
-    return !PyArray_IsAnyScalar(raw) && !PyArray_IsZeroDim(raw) && !object.is_none();
+    const bool is_scalar = PyArray_IsAnyScalar(raw) || PyArray_IsZeroDim(raw);
+    return !is_scalar && !object.is_none();
 }
 
 tw_type type_of(nb::handle dtype, const char *name) {

@@ -140,7 +140,7 @@ using Handle = nb::handle;
 template <Operator Op, std::size_t... Index>
 void bind(nb::module_ &module, Invoke invoke, std::index_sequence<Index...> /*indices*/) {
     const OperatorEntry &op = *find_operator(Op::info.name);
-    [[maybe_unused]] const auto argument = [&]<std::size_t Place>() {
+    [[maybe_unused]] const auto argument = [&]<std::size_t Place> {
         nb::arg named(op.parameters[Place].name);
         if constexpr (std::get<Place>(Op::fields()).info.required) {
             return named;

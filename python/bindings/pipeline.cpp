@@ -165,7 +165,7 @@ nb::object BoundPipeline::call(nb::handle image, nb::handle out, nb::handle stre
     const tw_context context = adapted(call.context);
     const Keywords keywords(arguments);
     const std::size_t outputs = definition_.outputs.size() + 1;
-    if (outputs > 1 && !out.is_none() && !(nb::isinstance<nb::tuple>(out) && nb::len(out) == outputs)) {
+    if (outputs > 1 && !out.is_none() && (!nb::isinstance<nb::tuple>(out) || nb::len(out) != outputs)) {
         refuse("out must be a tuple of {}: the result, and then each named output", outputs);
     }
     std::vector<Array> arrays;

@@ -151,11 +151,11 @@ private:
         const int is_negative = random_.between(0, 1);
         int uncoded = 1;
         for (int i = 0; i < std::ssize(table.runs); ++i) {
-            if (table.runs[i] == run && table.levels[i] == level) {
+            if (std::cmp_equal(table.runs[i], run) && std::cmp_equal(table.levels[i], level)) {
                 bits_.golomb((2 * i) + is_negative + (2 * i >= table.end_of_block ? 1 : 0), table.order);
                 return;
             }
-            uncoded += table.runs[i] == run ? 1 : 0;
+            uncoded += std::cmp_equal(table.runs[i], run) ? 1 : 0;
         }
         bits_.golomb(avs::RunLevelTable::first_escape + (2 * run) + 1 - is_negative, table.order);
         bits_.golomb(level - uncoded, escape_order);

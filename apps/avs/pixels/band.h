@@ -53,8 +53,8 @@ private:
     apps::Array samples_, residual_, host_samples_, host_residual_;
 
     int first_row_ = 0, rows_ = 0;
-    std::unique_ptr<Levels[]>
-        levels_; // NOLINT(modernize-avoid-c-arrays): pages that go unused stay untouched.
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): pages that go unused stay untouched.
+    std::unique_ptr<Levels[]> levels_;
     int block_count_ = 0;
     std::vector<Transform> inter_transforms_, intra_transforms_;
     Blocks blocks_;

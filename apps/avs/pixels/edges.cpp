@@ -29,6 +29,48 @@ void clear(Edges &edges) {
     }
 }
 
+/// The rows of cells that a row of macroblocks touches.
+struct CellRows {
+    std::array<Edges *, 3> luma;
+    std::array<Edges *, 2> chroma;
+};
+
+/// For each half of the edge on the left of, or above, the two inter blocks at one place across.
+template <bool IsVertical, int Across>
+[[gnu::always_inline]] inline std::array<bool, 2> moves_apart(const Macroblock &own, const Macroblock &other,
+                                                              bool is_b) {
+    const auto at = [&](int half) {
+        const int block = IsVertical ? (2 * half) + Across : (2 * Across) + half;
+        const int beside = block ^ (IsVertical ? 1 : 2);
+        return differ(own.motion[forward][block], other.motion[forward][beside]) ||
+               (is_b && differ(own.motion[backward][block], other.motion[backward][beside]));
+    };
+    if (!own.is_whole || !other.is_whole) {
+        return {at(0), at(1)};
+    }
+    const bool is_same = own.motion[forward][0] == other.motion[forward][0] &&
+                         own.motion[backward][0] == other.motion[backward][0];
+    const bool both = !is_same && at(0);
+    return {both, both};
+}
+
+template <bool IsVertical, int Across, int Half>
+void mark_half(const CellRows &rows, unsigned x, Edges::Limit of_luma, Edges::Limit of_chroma) {
+    if constexpr (IsVertical) {
+        mark(rows.luma[Half], (2 * x) + Across, lower, of_luma);
+        mark(rows.luma[Half + 1], (2 * x) + Across, upper, of_luma);
+    } else {
+        constexpr Turn on_side = Across == 0 ? left_at_corner : left_at_side;
+        mark(rows.luma[Across], (2 * x) + Half, right, of_luma);
+        mark(rows.luma[Across], (2 * x) + Half + 1, Half == 0 ? left_within : on_side, of_luma);
+    }
+    if constexpr (Across == 0 && IsVertical) {
+        mark(rows.chroma[Half], x, Half == 0 ? lower : upper, of_chroma);
+    } else if constexpr (Across == 0) {
+        mark(rows.chroma[0], x + Half, Half == 0 ? right : left_at_corner, of_chroma);
+    }
+}
+
 } // namespace
 
 LoopFilter::LoopFilter(const Atlas &band) : band_(band), edges_(index(1, 0, band.rows() + 1)) {
@@ -58,54 +100,27 @@ void LoopFilter::add(const Row &row, int band_row) {
         return;
     }
     const auto cells = [&](int plane, int cell_row) { return &edges_[index(plane, 0, cell_row)]; };
-    const std::array luma{cells(0, 2 * band_row), cells(0, (2 * band_row) + 1), cells(0, (2 * band_row) + 2)};
-    const std::array chroma{cells(1, band_row), cells(1, band_row + 1)};
+    const CellRows rows{{cells(0, 2 * band_row), cells(0, (2 * band_row) + 1), cells(0, (2 * band_row) + 2)},
+                        {cells(1, band_row), cells(1, band_row + 1)}};
     const bool is_b = is_b_;
 
     for (unsigned x = 0; x < row.macroblocks.size(); ++x) {
         const Macroblock &own = row.macroblocks[x];
-        // The edge on the left of, or above, the two blocks at one place across.
         const auto filter = [&]<bool IsVertical, int Across>(const Macroblock &other) {
-            if (own.is_whole && other.is_whole && !own.is_intra &&
-                own.motion[forward][0] == other.motion[forward][0] &&
-                own.motion[backward][0] == other.motion[backward][0]) {
-                return;
-            }
-            const auto is_filtered = [&](int half) {
-                const int block = IsVertical ? (2 * half) + Across : (2 * Across) + half;
-                const int beside = block ^ (IsVertical ? 1 : 2);
-                return differ(own.motion[forward][block], other.motion[forward][beside]) ||
-                       (is_b && differ(own.motion[backward][block], other.motion[backward][beside]));
-            };
             const bool is_strong = own.is_intra || other.is_intra;
-            const bool first = is_strong || is_filtered(0);
-            const bool second = is_strong || (own.is_whole && other.is_whole ? first : is_filtered(1));
+            const auto [first, second] =
+                is_strong ? std::array{true, true} : moves_apart<IsVertical, Across>(own, other, is_b);
             if (!first && !second) {
                 return;
             }
-            const Limit of_luma = limits_[is_strong ? 1 : 0][(own.qp + other.qp + 1) / 2];
-            const Limit of_chroma =
-                limits_[is_strong ? 1 : 0][(chroma_qps[own.qp] + chroma_qps[other.qp] + 1) / 2];
-            const auto mark_half = [&](int half) {
-                if constexpr (IsVertical) {
-                    mark(luma[half], (2 * x) + Across, lower, of_luma);
-                    mark(luma[half + 1], (2 * x) + Across, upper, of_luma);
-                } else {
-                    constexpr Turn on_side = Across == 0 ? left_at_corner : left_at_side;
-                    mark(luma[Across], (2 * x) + half, right, of_luma);
-                    mark(luma[Across], (2 * x) + half + 1, half == 0 ? left_within : on_side, of_luma);
-                }
-                if constexpr (Across == 0 && IsVertical) {
-                    mark(chroma[half], x, half == 0 ? lower : upper, of_chroma);
-                } else if constexpr (Across == 0) {
-                    mark(chroma[0], x + half, half == 0 ? right : left_at_corner, of_chroma);
-                }
-            };
+            const auto &limits = limits_[is_strong ? 1 : 0];
+            const Limit of_luma = limits[(own.qp + other.qp + 1) / 2];
+            const Limit of_chroma = limits[(chroma_qps[own.qp] + chroma_qps[other.qp] + 1) / 2];
             if (first) {
-                mark_half(0);
+                mark_half<IsVertical, Across, 0>(rows, x, of_luma, of_chroma);
             }
             if (second) {
-                mark_half(1);
+                mark_half<IsVertical, Across, 1>(rows, x, of_luma, of_chroma);
             }
         };
         if (x > 0) {

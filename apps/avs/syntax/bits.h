@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 namespace tilewright::avs {
@@ -11,8 +12,10 @@ namespace tilewright::avs {
 using Bytes = std::vector<std::uint8_t>;
 
 /// What the parsers throw at bits that no valid stream has.
-struct Damage {
-    const char *cause;
+struct Damage : std::runtime_error {
+    explicit Damage(const char *literal) : runtime_error(literal), cause(literal) {}
+
+    const char *cause; ///< Outlives the exception.
 };
 
 /// The bits of one unit, from the last byte of its start code.

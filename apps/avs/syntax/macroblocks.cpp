@@ -110,7 +110,8 @@ void Parser::read_b_vectors(Shape shape, const Predictions &predictions) {
 
 /// Tells whether a pattern follows.
 bool Parser::read_b(unsigned type) {
-    constexpr unsigned first_halved = 5, quartered = 23;
+    constexpr unsigned first_halved = 5;
+    constexpr unsigned quartered = 23;
     static constexpr std::array<std::array<Prediction, 2>, 9> halves{{{ahead, ahead},
                                                                       {behind, behind},
                                                                       {ahead, behind},

@@ -110,6 +110,7 @@ private:
         const Motion &beyond = place.above[1].motion[direction][2];
         const bool is_wide = shape == Shape::whole || shape == Shape::wide;
         const auto either = [](const Motion &right, const Motion &other) -> const Motion & {
+            // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): both are the rows' own.
             return right.reference != Motion::absent ? right : other;
         };
         switch (block) {

@@ -82,7 +82,7 @@ void run(const Job &job) {
     std::array outputs{Output(files, job.heights, pair[0], TW_F32),
                        Output(files, job.confidence, pair[0], TW_F32),
                        Output(files, job.filled, pair[0], TW_U8)};
-    Sink &heights = *outputs[0].file;
+    Sink &heights = *outputs[0].file; // NOLINT(bugprone-unchecked-optional-access): -o is required.
     heights.mark_nan_as_no_data();
 
     Array input;

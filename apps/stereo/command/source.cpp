@@ -11,7 +11,7 @@ constexpr std::array luma{0.299F, 0.587F, 0.114F};
 template <typename Change>
 void combine(const tw_view &to, const tw_view &with, const Change &change) {
     for (int y = 0; y < to.height; ++y) {
-        float *row = apps::row_of<float>(to, y);
+        auto *row = apps::row_of<float>(to, y);
         std::transform(row, row + to.width, apps::row_of<float>(with, y), row, change);
     }
 }

@@ -208,7 +208,7 @@ private:
         return found;
     }
 
-    Func on_planes() {
+    [[nodiscard]] Func on_planes() const {
         const Func all = BoundaryConditions::repeat_edge(planes);
         const Expr cell_x = (x - frame_columns) / cell_side;
         const Func tops =
