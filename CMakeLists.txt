@@ -17,10 +17,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Under pip, Halide and NVIDIA's compiler are wheels.
+# Under pip, Halide and NVIDIA's compiler are wheels. They come first, since Halide's also puts a config file
+# into the environment's prefix, which looks outside pip's isolated environment.
 if(SKBUILD)
     foreach(packages IN LISTS CMAKE_PREFIX_PATH)
-        list(APPEND CMAKE_PREFIX_PATH ${packages}/halide ${packages}/nvidia/cu13)
+        list(PREPEND CMAKE_PREFIX_PATH ${packages}/halide/lib64/cmake ${packages}/nvidia/cu13)
     endforeach()
 endif()
 

@@ -1,6 +1,7 @@
 """The wheel, outside the checkout. It is packed from this build, so nothing is compiled twice."""
 
 import os
+import re
 import sys
 import sysconfig
 import zipfile
@@ -56,3 +57,5 @@ def test_pip_configures_the_project_itself(tmp_path):
         cwd=tmp_path,
     )
     assert (tmp_path / "build/python/cmake_install.cmake").exists()
+    # The config file that Halide's wheel puts into the prefix does not work under pip's isolation.
+    assert re.search("Halide_DIR:PATH=.*site-packages", (tmp_path / "build/CMakeCache.txt").read_text())
