@@ -1,4 +1,4 @@
-add_library(tilewright_apps STATIC common/array.cpp common/calls.cpp)
+add_library(tilewright_apps STATIC common/array.cpp common/calls.cpp common/host_memory.cpp)
 target_link_libraries(tilewright_apps PUBLIC tilewright_spu_host fmt::fmt-header-only)
 target_include_directories(tilewright_apps PUBLIC ${PROJECT_SOURCE_DIR}/library)
 

@@ -1,9 +1,8 @@
 #include "apps/common/array.h"
 
 #include "apps/common/calls.h"
+#include "apps/common/host_memory.h"
 #include "runtime/cuda/queue.h"
-
-#include <sys/mman.h>
 
 namespace tilewright::apps {
 namespace {
@@ -11,7 +10,7 @@ namespace {
 using runtime::Layout;
 using runtime::cuda::Queue;
 
-constexpr std::int64_t alignment = 128;
+constexpr std::int64_t alignment = array_alignment;
 
 template <typename Work>
 tw_status on_queue(tw_context &context, const Work &work) {
@@ -19,18 +18,6 @@ tw_status on_queue(tw_context &context, const Work &work) {
     Queue queue(call);
     TW_TRY(queue.open());
     return work(queue);
-}
-
-/// A large array may be fresh from the kernel in every call, so it asks for few page faults.
-std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
-    const bool is_large = bytes >= 2 * huge_page;
-    const std::align_val_t aligned{is_large ? huge_page : alignment};
-    void *memory = operator new(bytes, aligned);
-    if (is_large) {
-        madvise(memory, bytes, MADV_HUGEPAGE);
-    }
-    return {memory, [aligned](void *done) { operator delete(done, aligned); }};
 }
 
 std::shared_ptr<void> allocate(tw_context context, std::int64_t bytes) {
