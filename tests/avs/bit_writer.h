@@ -13,7 +13,8 @@ class BitWriter {
 public:
     /// Unless it `is_bare`, nothing in it will look like a start code.
     explicit BitWriter(int code, bool is_bare = false)
-        : bytes_{0, 0, 1, static_cast<std::uint8_t>(code)}, is_bare_(is_bare) {}
+        : bytes_{0, 0, 1, static_cast<std::uint8_t>(code)}, is_bare_(is_bare),
+          zeros_(std::countr_zero(bytes_.back())) {}
 
     void put(unsigned value, int count) {
         while (count-- > 0) {
@@ -53,7 +54,8 @@ private:
 
     Bytes bytes_;
     bool is_bare_;
-    int used_ = 0, zeros_ = 0;
+    int used_ = 0;
+    int zeros_; ///< In a row, with those that end the start code.
 };
 
 } // namespace tilewright::test
