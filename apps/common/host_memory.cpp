@@ -31,6 +31,26 @@ struct Shelf {
     std::size_t bytes = 0;
 };
 
+/// A destructor or an exit handler may still call, after this thread's shelf has gone.
+thread_local bool has_shelf_gone = false;
+
+struct OwnShelf {
+    OwnShelf() = default;
+    OwnShelf(const OwnShelf &) = delete;
+    OwnShelf &operator=(const OwnShelf &) = delete;
+    ~OwnShelf() { has_shelf_gone = true; }
+
+    std::shared_ptr<Shelf> shelf = std::make_shared<Shelf>();
+};
+
+std::shared_ptr<Shelf> shelf_of_this_thread() {
+    if (has_shelf_gone) {
+        return std::make_shared<Shelf>();
+    }
+    thread_local const OwnShelf own;
+    return own.shelf;
+}
+
 /// A block in use. It lies in a list of one, so that giving it back allocates nothing.
 struct Loan {
     Loan(const std::shared_ptr<Shelf> &lender, std::size_t bytes) : shelf(lender) {
@@ -69,8 +89,7 @@ std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
         madvise(block->memory, bytes, MADV_HUGEPAGE);
         return {block, block->memory};
     }
-    thread_local const auto shelf = std::make_shared<Shelf>();
-    const auto loan = std::make_shared<Loan>(shelf, bytes);
+    const auto loan = std::make_shared<Loan>(shelf_of_this_thread(), bytes);
     return {loan, loan->block.front().memory};
 }
 

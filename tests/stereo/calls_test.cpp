@@ -2,6 +2,8 @@
 #include "apps/stereo/tiling.h"
 #include "tests/stereo/pairs.h"
 
+#include <thread>
+
 namespace tilewright::test {
 namespace {
 
@@ -121,6 +123,19 @@ TEST(StereoTiles, CoverTheSceneOnceWithinTheMemory) {
         }
         EXPECT_EQ(covered, std::int64_t{width} * height);
     }
+}
+
+TEST(StereoCalls, WorkFromADestructorAsAThreadEnds) {
+    const Pair pair = pair_of({.width = 120, .height = 70, .least = -3, .most = 5});
+    std::vector<Matched> found;
+    const auto run = [&] { found.push_back(match(pair, {.threads = 1})); };
+    std::thread([&] {
+        // It is made before the library's own variables, and so goes after them.
+        thread_local const std::shared_ptr<void> last(nullptr, [&](void *) { run(); });
+        run();
+    }).join();
+    ASSERT_EQ(found.size(), 2);
+    EXPECT_TRUE(same(found[1].heights, found[0].heights));
 }
 
 } // namespace
