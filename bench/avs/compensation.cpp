@@ -3,6 +3,7 @@
 #include "apps/avs/pixels/blocks.h"
 #include "apps/common/calls.h"
 #include "bench/avs/works.h"
+#include "bench/timing.h"
 #include "cell_spu_backend/host/machine.h"
 #include "reference/avs.h"
 #include "runtime/names.h"
@@ -168,8 +169,7 @@ double microseconds(Picture &picture, void (Picture::*work)(), const tw_context 
     (picture.*work)();
     picture.check();
     if (machine != nullptr) {
-        constexpr double cycles_a_microsecond = 3200;
-        return static_cast<double>(machine->stats.cycles - cycles_before) / cycles_a_microsecond;
+        return static_cast<double>(machine->stats.cycles - cycles_before) / TW_SPU_CYCLES_PER_SECOND * 1e6;
     }
     double best = HUGE_VAL;
     for (int run = 0; run < runs; ++run) {

@@ -2,6 +2,7 @@
 #include "apps/common/array.h"
 #include "apps/common/calls.h"
 #include "bench/avs/works.h"
+#include "bench/timing.h"
 #include "compiler/files.h"
 #include "reference/avs_ffmpeg.h"
 

@@ -1,9 +1,9 @@
 // Segmentation beside ITK, on SPEs, and as the volume grows.
 #include "bench/segment/cases.h"
+#include "bench/timing.h"
 #include "tests/segment/segmenter.h"
 #include "tools/front/options.h"
 
-#include <chrono>
 #include <fmt/format.h>
 #include <regex>
 #include <sys/resource.h>
@@ -26,10 +26,7 @@ struct Options {
 double best_seconds(const std::function<void()> &job) {
     double best = HUGE_VAL;
     for (int run = 0; run < 5; ++run) {
-        const auto start = std::chrono::steady_clock::now();
-        job();
-        best =
-            std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        best = std::min(best, seconds_of(job));
     }
     return best;
 }

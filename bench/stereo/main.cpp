@@ -65,12 +65,11 @@ void print_row(const tw_context &context, const Pair &pair) {
 }
 
 void print_simulated(tw_context context, const Pair &pair) {
-    constexpr double hertz = 3.2e9;
     Loaded loaded(context, pair);
     loaded.match();
     const tw_spu_machine &machine = *static_cast<tw_spu_machine *>(context.stream);
     fmt::print("{}: {:.3f} s simulated on {} SPEs at 3.2 GHz, host aside; RMS error {:.3f}\n", pair.name,
-               static_cast<double>(machine.stats.cycles) / hertz, machine.spes_used,
+               static_cast<double>(machine.stats.cycles) / TW_SPU_CYCLES_PER_SECOND, machine.spes_used,
                errors_of(loaded.result(), pair.truth).rms);
 }
 

@@ -1,5 +1,6 @@
 // What tilewright/_avs.py stands on. Each decoder is one generator's own.
 #include "apps/avs/command/input.h"
+#include "apps/common/array.h"
 #include "apps/common/calls.h"
 #include "pictures/rows.h"
 #include "python/bindings/arrays.h"
@@ -15,13 +16,7 @@ namespace {
 /// The decoder's own memory lasts only until its next picture.
 nb::object copy_of(const tw_view &plane) {
     const Array array = new_array(plane, 2);
-    const std::int64_t stride = plane.row_stride != 0 ? plane.row_stride : plane.width;
-    without_gil([&] {
-        for (std::int64_t y = 0; y < plane.height; ++y) {
-            std::copy_n(static_cast<const char *>(plane.data) + (y * stride), plane.width,
-                        static_cast<char *>(array.view.data) + (y * plane.width));
-        }
-    });
+    without_gil([&] { apps::copy({}, plane, array.view); });
     return array.object;
 }
 
